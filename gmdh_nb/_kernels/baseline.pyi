@@ -1,0 +1,27 @@
+# Every build has this interface.
+import numpy as np
+from numpy.typing import NDArray
+
+_Floats = NDArray[np.float64]
+_Found = list[tuple[float, tuple[int, ...]]]
+
+lanes: int
+dependent: float
+
+def walk(
+    matrices: _Floats,
+    kinds: NDArray[np.intc],
+    weights: _Floats,
+    m: int,
+    prefix: tuple[int, ...],
+    start: int,
+    max_size: int,
+    few: int,
+) -> _Found: ...
+
+class Projector:
+    def __init__(self, spans: NDArray[np.intp], weights: _Floats, share: _Floats) -> None: ...
+    def take(self, state: _Floats, j: int) -> _Floats: ...
+    def children(self, state: _Floats) -> _Floats: ...
+    def settle(self, state: _Floats) -> float: ...
+    def walk(self, root: _Floats, prefix: tuple[int, ...], start: int, max_size: int, few: int) -> _Found: ...

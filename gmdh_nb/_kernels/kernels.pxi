@@ -1,0 +1,4 @@
+include "vector.pxi"
+include "leaders.pxi"
+include "walk.pxi"
+include "project.pxi"
