@@ -1,0 +1,21 @@
+import importlib
+
+import matplotlib
+import pytest
+from hypothesis import settings
+
+from gmdh_nb import _kernels
+
+matplotlib.use("Agg")
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=10, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="module", params=["scalar", "baseline", "v3", "v4"])
+def build(request):
+    """Run the test on each build of the kernels that this processor supports."""
+    if request.param not in _kernels.cpu.levels():
+        pytest.skip(f"this processor cannot run {request.param}")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(_kernels, "active", importlib.import_module(f"gmdh_nb._kernels.{request.param}"))
+        yield _kernels.active

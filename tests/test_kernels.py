@@ -1,0 +1,92 @@
+"""Both walks, on every build, against brute force."""
+
+import brute
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.model_selection import KFold
+
+from gmdh_nb.core.criteria import as_criterion
+from gmdh_nb.core.expressions import var
+from gmdh_nb.core.moments import Sample
+from gmdh_nb.core.objective import Compiled, Problem
+from gmdh_nb.core.projection import LEAVE_ONE_OUT
+from gmdh_nb.sorting import exhaustive
+
+seeds = st.integers(0, 2**32 - 1)
+
+
+def compiled(name, X, y, splits):
+    sample = Sample(X, y, None, {f"x{j}": var(j) for j in range(X.shape[1])})
+    return Compiled(as_criterion(name), Problem(sample, splits, [], range(X.shape[1])))
+
+
+def walks(objective, max_size):
+    projection = objective.projection
+    yield lambda *shard: exhaustive._walk_rows(projection, *shard)
+    if all(fold.kind != LEAVE_ONE_OUT for fold in projection.folds):
+        yield exhaustive._gram_walker(projection, objective.n_free, max_size).walk
+
+
+@pytest.mark.parametrize("name", brute.SPLIT_CRITERIA + brute.WHOLE_CRITERIA)
+@given(seed=seeds, m=st.integers(3, 6), collinear=st.booleans(), n_folds=st.integers(1, 2))
+def test_every_model_has_the_value_of_its_definition(build, name, seed, m, collinear, n_folds):
+    X, y = brute.noisy_table(seed, 21, m, collinear)
+    splits = list(KFold(3).split(X))[:n_folds]
+    expected, objective = brute.landscape(name, X, y, splits), compiled(name, X, y, splits)
+    for walk in walks(objective, m):
+        found = {entry[1]: objective.report(entry) for entry in walk((), 0, m, 20)}
+        assert found == pytest.approx(expected, rel=1e-7, abs=1e-9)
+
+
+@pytest.mark.parametrize("name", ["regularity", "symmetric_bias", "coefficient_bias", "noise_immunity", "gcv"])
+@given(seed=seeds, m=st.integers(1, 12), max_size=st.integers(0, 12), budget=st.sampled_from([7, 300, 5000]))
+def test_shards_of_any_size_find_the_best_few_of_each_size(build, name, seed, m, max_size, budget):
+    X, y = brute.noisy_table(seed, 40, m)
+    objective, max_size = compiled(name, X, y, brute.halves(40)), min(max_size, m)
+    everything = [(objective.score(s), s) for s in brute.subsets(m, max_size)]
+    expected = {s: value for value, s in exhaustive.best_of_each_size(everything, 3)}
+    for walk in walks(objective, max_size):
+        found = [entry for shard in exhaustive.shards(m, max_size, budget) for entry in walk(*shard, max_size, 3)]
+        assert len({s for _, s in found}) == len(found)
+        assert {s: value for value, s in exhaustive.best_of_each_size(found, 3)} == pytest.approx(expected, abs=1e-10)
+
+
+@given(seed=seeds)
+def test_a_column_dependent_in_one_fold_is_masked_there(build, seed):
+    X, y = brute.noisy_table(seed, 30, 6)
+    X[:15, 1], X[:15, 4] = 3.0, X[:15, 0] + X[:15, 2]
+    objective = compiled("symmetric_regularity", X, y, brute.halves(30))
+    expected = brute.landscape("symmetric_regularity", X, y, brute.halves(30))
+    for walk in walks(objective, 6):
+        assert {entry[1]: objective.report(entry) for entry in walk((), 0, 6, 20)} == pytest.approx(expected)
+
+
+def test_exact_fits_tie_and_the_earliest_columns_lead(build):
+    X, _ = brute.noisy_table(0, 40, 11)
+    objective = compiled("regularity", X, X[:, 5] - X[:, 9], brute.halves(40))
+    for walk in walks(objective, 11):
+        found = [s for _, s in walk((), 0, 11, 3) if len(s) == 4]
+        assert found == [(0, 1, 5, 9), (0, 2, 5, 9), (0, 3, 5, 9)]
+
+
+@given(m=st.integers(0, 9), max_size=st.integers(0, 10), budget=st.integers(1, 100))
+def test_shards_cover_the_tree_once(m, max_size, budget):
+    covered = [
+        (*prefix, *(start + j for j in rest))
+        for prefix, start in exhaustive.shards(m, max_size, budget)
+        for rest in brute.subsets(m - start, max_size - len(prefix))
+    ]
+    assert sorted(covered) == sorted(brute.subsets(m, max_size))
+    assert exhaustive.count_models(m, max_size) == len(covered)
+
+
+def test_a_wide_shallow_search_finds_the_best_pair():
+    X, y = brute.noisy_table(1, 50, 110)
+    objective = compiled("gcv", X, y, [])
+    D = np.c_[np.ones(50), X]
+    pairs = {s: np.linalg.lstsq(D[:, [0, s[0] + 1, s[1] + 1]], y)[1][0] for s in brute.subsets(110, 2)[111:]}
+    walk = exhaustive._gram_walker(objective.projection, 110, 2).walk
+    found = [entry for shard in exhaustive.shards(110, 2, 500) for entry in walk(*shard, 2, 1)]
+    assert min(found)[1] == min(pairs, key=pairs.get)

@@ -1,0 +1,49 @@
+"""The notebooks run, and they are the source of the package."""
+
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import gmdh_nb
+
+ROOT = Path(__file__).parents[1]
+NOTEBOOKS = sorted(path for path in (ROOT / "nbs").rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts)
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_notebook_runs(path):
+    result = subprocess.run(["nbdev-test", path], capture_output=True, text=True, cwd=ROOT)
+    assert "Success" in result.stdout, result.stdout + result.stderr
+
+
+@pytest.mark.parametrize(
+    "path", [path for path in NOTEBOOKS if "guides" not in path.parent.name], ids=lambda path: path.stem
+)
+def test_a_chapter_has_a_stored_figure_and_a_place_in_the_sidebar(path):
+    outputs = [output for cell in json.loads(path.read_text())["cells"] for output in cell.get("outputs", [])]
+    assert any("image/png" in output.get("data", {}) for output in outputs)
+    assert path.relative_to(ROOT).as_posix() in (ROOT / "_quarto.yml").read_text()
+
+
+def test_the_package_is_a_fresh_export(tmp_path):
+    def modules(root):
+        return {path.relative_to(root): path.read_text() for path in root.glob("gmdh_nb/[a-z]*/[a-z]*.py")}
+
+    shutil.copytree(ROOT / "nbs", tmp_path / "nbs")
+    shutil.copy(ROOT / "pyproject.toml", tmp_path)
+    subprocess.run(["nbdev-export"], check=True, cwd=tmp_path)
+    assert modules(tmp_path) == modules(ROOT) != {}, "run ./run export, and delete modules that have no notebook"
+
+
+def test_the_reference_page_lists_every_public_name():
+    page = (ROOT / "nbs/08_guides/00_reference.ipynb").read_text()
+    assert [name for name in gmdh_nb.__all__ if f"### {name}\\n" not in page] == []
+
+
+def test_the_readmes_example_runs():
+    scope = {}
+    exec((ROOT / "README.md").read_text().split("```python")[1].split("```")[0], scope)
+    assert str(scope["model"].formula_) in (ROOT / "README.md").read_text()

@@ -1,0 +1,118 @@
+"""Saved models open whole; bad files give one clear error."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+import sympy
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.base import BaseEstimator
+from sklearn.metrics import mean_absolute_error
+from sklearn.model_selection import KFold, PredefinedSplit, RepeatedKFold
+
+import gmdh_nb as g
+
+FIXTURES = Path(__file__).parent / "fixtures"
+X, y = g.load_ozone()
+BASIS = g.Polynomial(1) * g.Inverse(["wind"]) + g.Harmonic(["day"], order=1) + g.Custom(sympy.log(sympy.Symbol("temp")))
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        g.Combi(basis=BASIS, criterion=g.ParallelPair("bias", "press", 0.2), cv=g.Tail(0.4), keep=["solar/wind"]),
+        g.Combi(cv=list(KFold(3).split(X)), refuse_above=np.inf, keep=X.columns[:2]),
+        g.Combi(cv=RepeatedKFold(n_splits=3, n_repeats=2, random_state=0), max_terms=np.int64(2)),
+        g.Multi(degree=2, criterion=g.SequentialPair("regularity", "bic"), cv=PredefinedSplit(np.arange(111) % 2)),
+    ],
+)
+@pytest.mark.parametrize("target", [y, np.c_[y, X.wind]], ids=["one", "two"])
+def test_round_trip(model, target, tmp_path):
+    g.save(model.fit(X, target), tmp_path / "m.json")
+    json.loads((tmp_path / "m.json").read_text(), parse_constant=pytest.fail)
+    again = g.load(tmp_path / "m.json")
+    assert vars(again).keys() == vars(model).keys()
+    assert (again.formula_, again.selections_) == (model.formula_, model.selections_)
+    np.testing.assert_array_equal(again.predict(X), model.predict(X))
+    assert again.fit(X, target).selections_ == model.selections_
+
+
+@pytest.mark.parametrize("path", sorted(FIXTURES.glob("*.model.json")), ids=lambda path: path.name)
+def test_files_from_released_versions_open_whole(path, tmp_path):
+    """The fixtures are never regenerated: they stand for users' files."""
+    model, expected = g.load(path), json.loads(path.with_name(path.name.replace("model", "expected")).read_text())
+    np.testing.assert_allclose(model.predict(X[:5]), expected["predictions"], rtol=1e-12)
+    np.testing.assert_allclose(model.path_.criterion, expected["path"])
+    assert str(model.formula_) in model.summary()
+    g.save(model, tmp_path / "again.json")
+    assert g.load(tmp_path / "again.json").formula_ == model.formula_
+
+
+def test_every_estimator_has_a_fixture():
+    classes = [getattr(g, name) for name in g.__all__ if isinstance(getattr(g, name), type)]
+    saved = {type(g.load(path)) for path in FIXTURES.glob("*.model.json")}
+    assert saved >= {cls for cls in classes if issubclass(cls, BaseEstimator)}
+
+
+@pytest.mark.parametrize(
+    "options, name",
+    [({"criterion": mean_absolute_error}, "mean_absolute_error"), ({"basis": g.Apply(np.cbrt)}, "cbrt")],
+)
+def test_a_function_is_refused_by_name_and_the_old_file_stays(options, name, tmp_path):
+    path = tmp_path / "m.json"
+    path.write_text("old")
+    with pytest.raises(TypeError, match=name):
+        g.save(g.Multi(**options).fit(X, y), path)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
+    def full_disk(descriptor):
+        raise OSError("no space")
+
+    path = tmp_path / "m.json"
+    path.write_text("old")
+    monkeypatch.setattr("os.fsync", full_disk)
+    with pytest.raises(OSError, match="no space"):
+        g.save(g.Combi().fit(X, y), path)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize(
+    "old, new, message",
+    [
+        ('"version": 1', '"version": 99', "version is 99"),
+        ('"format": "gmdh_nb"', '"format": "other"', "not a gmdh_nb model"),
+        ('"Combi"', '"os.system"', "unknown class 'os.system'"),
+        ('"mul"', '"__import__"', "not a valid expression"),
+        ('"y_ndim_"', '"__class__"', "no attribute '__class__'"),
+        ('"degree"', '"order"', "'order'"),
+        ("111.0", "112.0", "checksum"),
+        ('"sha256"', '"sha"', "no 'sha256'"),
+        ("{", "[", "not valid JSON"),
+        ("{", "[" * 100_000, "recursion"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_a_bad_file_is_explained(old, new, message, tmp_path):
+    path = tmp_path / "m.json"
+    path.write_text((FIXTURES / "combi-1.model.json").read_text().replace(old, new, 1))
+    with pytest.raises(ValueError, match=rf"m\.json.*{message}"):
+        g.load(path)
+
+
+@settings(max_examples=200)
+@given(st.floats(0, 1), st.integers(1, 40), st.binary(max_size=3))
+def test_damage_is_an_error_or_changes_nothing(tmp_path_factory, place, length, insert):
+    source = FIXTURES / "combi-1.model.json"
+    content, path = source.read_bytes(), tmp_path_factory.getbasetemp() / "damaged.json"
+    start = int(place * len(content))
+    path.write_bytes(content[:start] + insert + content[start + length :])
+    try:
+        model = g.load(path)
+    except ValueError as error:
+        assert "damaged.json" in str(error)
+    else:
+        assert model.selections_ == g.load(source).selections_
