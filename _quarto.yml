@@ -1,0 +1,56 @@
+project:
+  type: website
+  output-dir: _site
+  render: ["nbs/**/*.ipynb"]
+
+website:
+  title: gmdh_nb
+  page-navigation: true
+  search: true
+  sidebar:
+    style: docked
+    collapse-level: 2
+    contents:
+      - nbs/index.ipynb
+      - section: Sorting methods
+        contents:
+          - nbs/02_sorting/02_combinatorial.ipynb
+          - nbs/02_sorting/03_multistage.ipynb
+          - nbs/02_sorting/01_exhaustive.ipynb
+          - nbs/02_sorting/00_selection.ipynb
+      - section: Guides
+        contents: nbs/08_guides/*.ipynb
+      - section: The parts of a method
+        contents:
+          - nbs/01_core/06_bases.ipynb
+          - nbs/01_core/07_splits.ipynb
+          - nbs/01_core/11_criteria.ipynb
+          - nbs/01_core/10_projection.ipynb
+      - section: Using a model
+        contents:
+          - nbs/01_core/05_formulas.ipynb
+          - nbs/01_core/04_exports.ipynb
+          - nbs/01_core/13_plots.ipynb
+          - nbs/01_core/02_saving.ipynb
+          - nbs/01_core/00_datasets.ipynb
+      - section: Inside
+        contents:
+          - nbs/01_core/01_inputs.ipynb
+          - nbs/01_core/03_expressions.ipynb
+          - nbs/01_core/09_moments.ipynb
+          - nbs/01_core/12_objective.ipynb
+          - nbs/01_core/14_estimators.ipynb
+          - nbs/01_core/08_work.ipynb
+
+execute:
+  enabled: false # pages show the notebooks' stored outputs
+
+format:
+  html:
+    theme: default # the themes with web fonts need a network
+    css: nbs/styles.css
+    toc: true
+    html-math-method: mathml
+    code-overflow: wrap
+    grid:
+      body-width: 940px
