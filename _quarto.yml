@@ -18,6 +18,15 @@ website:
           - nbs/02_sorting/03_multistage.ipynb
           - nbs/02_sorting/01_exhaustive.ipynb
           - nbs/02_sorting/00_selection.ipynb
+      - section: Networks
+        contents:
+          - nbs/03_networks/03_multilayered.ipynb
+          - nbs/03_networks/04_relaxational.ipynb
+          - nbs/03_networks/05_recurrent.ipynb
+          - nbs/03_networks/06_active_neurons.ipynb
+          - nbs/03_networks/00_neurons.ipynb
+          - nbs/03_networks/01_growth.ipynb
+          - nbs/03_networks/02_pair_layers.ipynb
       - section: Guides
         contents: nbs/08_guides/*.ipynb
       - section: The parts of a method

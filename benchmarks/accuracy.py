@@ -19,11 +19,15 @@ MODELS = {
     "LinearRegression": LinearRegression(),
     "Combi": gmdh_nb.Combi(),
     "Multi": gmdh_nb.Multi(),
+    "Mia": gmdh_nb.Mia(),
+    "Ria": gmdh_nb.Ria(),
+    "Gia": gmdh_nb.Gia(),
+    "Gria": gmdh_nb.Gria(),
     "RidgeCV": make_pipeline(StandardScaler(), RidgeCV(np.geomspace(1e-3, 1e3, 25))),
     "LassoCV": make_pipeline(StandardScaler(), LassoCV(max_iter=100_000)),
     "random forest, 200 trees": RandomForestRegressor(200, random_state=0, n_jobs=-1),
 }
-PEER_MODELS = ["Combi", "Multi"]
+PEER_MODELS = ["Combi", "Multi", "Mia", "Ria"]
 
 
 def errors(peer: Peer, X: np.ndarray, y: np.ndarray) -> pd.Series:

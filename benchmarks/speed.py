@@ -15,7 +15,7 @@ import pandas as pd
 from sklearn.linear_model import LinearRegression
 
 from benchmarks.peers import NAME, Peer
-from gmdh_nb import Combi, Multi, Tail
+from gmdh_nb import Combi, Gria, Mia, Multi, Ria, Tail
 from gmdh_nb.sorting.exhaustive import count_models
 
 Row = tuple[str, str, float, str, float]  # job, unit, our figure, rival, its figure
@@ -68,7 +68,7 @@ def floor(source: Path, X: np.ndarray, y: np.ndarray) -> float:
     return seconds(search, X.shape[1], *(array.ctypes for array in arrays))
 
 
-def peak_megabytes(model: Combi, X: np.ndarray, y: np.ndarray) -> float:
+def peak_megabytes(model: Any, X: np.ndarray, y: np.ndarray) -> float:
     tracemalloc.start()
     model.fit(X, y)
     peak = tracemalloc.get_traced_memory()[1]
@@ -99,6 +99,26 @@ def multistage(peer: Peer) -> Iterator[Row]:
     yield "Multi, freedom 10, 1,000 × 60", "ms", 1e3 * ours, NAME, 1e3 * peer.fit("Multi", X, y, k_best=10)["seconds"]
 
 
+def networks(peer: Peer) -> Iterator[Row]:
+    for Net, n, m, freedom in (Mia, 2000, 100, 30), (Mia, 20_000, 40, 30), (Ria, 2000, 50, 10):
+        X, y = table(n, m)
+        y = y + X[:, 0] * X[:, 1]
+        theirs = peer.fit(Net.__name__, X, y, k_best=freedom)
+        # The peer grows one layer past its best, so we are held to that depth too.
+        net = Net(freedom=freedom, n_layers=theirs["layers"] + 1, criterion="regularity", **SAME_SPLIT)
+        job = f"{Net.__name__}, freedom {freedom}, {net.n_layers} layers, {n:,} × {m}"
+        yield job, "ms", 1e3 * seconds(net.fit, X, y), NAME, 1e3 * theirs["seconds"]
+    rows, exported = table(1_000_000, m)[0], {}
+    exec(net.formula_.to_code("python"), exported)
+    ours, theirs = (1e3 * seconds(predict, rows) for predict in (net.predict, exported["predict"]))
+    yield f"that Ria, predict, 1,000,000 × {m}", "ms", ours, "its exported NumPy", theirs
+    X, y = table(1000, 2000)
+    yield "Mia, peak memory, 1,000 × 2,000", "MB", peak_megabytes(Mia(progress=False), X, y), "the table", X.nbytes / 1e6
+    net = Gria(n_layers=50, n_jobs=1)
+    long, short = (1e3 * seconds(net.fit, *table(n, 10)) for n in (100_000, 1000))
+    yield "Gria, 50 layers, 100,000 × 10", "ms", long, "1,000 rows", short
+
+
 def beside_one_regression() -> Iterator[Row]:
     for n, m, form in (100, 6, np.asarray), (1_000_000, 20, np.asarray), (1_000_000, 20, pd.DataFrame):
         X, y = table(n, m)
@@ -111,7 +131,7 @@ def beside_one_regression() -> Iterator[Row]:
 
 
 def run(peer: Peer, floor_source: Path | None) -> Iterator[dict[str, Any]]:
-    for rows in criteria(peer), exhaustive(floor_source), multistage(peer), beside_one_regression():
+    for rows in criteria(peer), exhaustive(floor_source), multistage(peer), networks(peer), beside_one_regression():
         for job, unit, ours, rival, theirs in rows:
             print(f"{job:48} {ours:8.3g} {unit:11} {theirs / ours:8.2f}× {rival}", flush=True)
             yield {"job": job, "unit": unit, "ours": ours, "rival": rival, "theirs": theirs, "ratio": theirs / ours}

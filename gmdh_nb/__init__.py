@@ -6,24 +6,33 @@ from .core.datasets import load_cement, load_diabetes, load_longley, load_ozone
 from .core.formulas import Formula
 from .core.saving import load, save
 from .core.splits import EveryThird, Halves, RollingOrigin, Tail
+from .networks.active_neurons import ActiveNeuronNet
+from .networks.multilayered import Mia
+from .networks.recurrent import Gria
+from .networks.relaxational import Gia, Ria
 from .sorting.combinatorial import Combi
 from .sorting.multistage import Multi
 
 __all__ = [
+    "ActiveNeuronNet",
     "Apply",
     "Basis",
     "Combi",
     "Custom",
     "EveryThird",
     "Formula",
+    "Gia",
+    "Gria",
     "Halves",
     "Harmonic",
     "Inverse",
     "Log",
     "Logistic",
+    "Mia",
     "Multi",
     "ParallelPair",
     "Polynomial",
+    "Ria",
     "RollingOrigin",
     "Root",
     "SequentialPair",

@@ -19,7 +19,7 @@ import numpy as np
 from sklearn.utils import check_scalar
 
 from .exports import render, text_dialect, text_name
-from .expressions import Expr, check, evaluate, from_sympy, is_a, product, total, var
+from .expressions import Expr, check, evaluate, from_sympy, is_a, product, substitute, total, var
 from .inputs import Floats
 from .saving import register
 
@@ -216,13 +216,8 @@ class Custom(Basis):
         vars(self).update(symbols=symbols, expressions=expressions)
 
     def terms(self, X: Floats, names: Sequence[str]) -> Iterator[Expr]:
-        def placed(expr: Expr) -> Expr:
-            if not isinstance(expr, tuple):
-                return expr
-            return var(columns[expr[1]]) if expr[0] == "var" else (expr[0], *map(placed, expr[1:]))
-
         columns = _chosen(self.symbols, names)
-        return map(placed, self.expressions)
+        return (substitute(expr, lambda k: var(columns[k])) for expr in self.expressions)
 
 
 @register

@@ -17,7 +17,7 @@ from sklearn.utils import check_scalar
 from ..core.bases import Basis
 from ..core.expressions import Expr
 from ..core.inputs import Floats, Table
-from ..core.objective import Found, Objective
+from ..core.objective import Found, Objective, rounded
 from ..core.projection import Structure
 from ..core.saving import register
 from ..core.work import check_memory, run_tasks, track, workers
@@ -34,9 +34,8 @@ class _Survivor(NamedTuple):
 def _best_children(survivors: Sequence[_Survivor], freedom: int) -> dict[Structure, tuple[float, _Survivor, int]]:
     """The best distinct children: each one's score, parent, and position among the parent's rest."""
     scores = np.array([survivor.children for survivor in survivors])
-    fractions, exponents = np.frexp(scores)
     best: dict[Structure, tuple[float, _Survivor, int]] = {}
-    for index in np.argsort(np.ldexp(fractions.round(11), exponents), axis=None, kind="stable"):  # rounding ties
+    for index in np.argsort(rounded(scores), axis=None, kind="stable"):
         row, position = divmod(int(index), scores.shape[1])
         parent, score = survivors[row], float(scores[row, position])
         if len(best) == freedom or score == math.inf:

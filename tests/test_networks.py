@@ -1,0 +1,269 @@
+"""The polynomial networks: right against plain implementations, exact on laws, and safe outside the data."""
+
+import io
+from itertools import combinations, product
+
+import brute
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+from exported import EXPORTS
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.base import clone
+from sklearn.metrics import mean_squared_error
+from sklearn.model_selection import KFold
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import gmdh_nb as g
+from gmdh_nb import Gia, Gria, Mia, Ria
+from gmdh_nb.core.expressions import variables_in
+
+seeds = st.integers(0, 2**32 - 1)
+NETS = [Mia(), Ria(), Gia(), Gria(), Gria(orthogonal=True)]
+every_net = pytest.mark.parametrize("net", NETS, ids=repr)
+
+
+def curved(seed, n=80, m=5):
+    rng = np.random.default_rng(seed)
+    X = rng.uniform(-1, 2, size=(n, m))
+    return X, np.sin(2 * X[:, 0]) * X[:, 1 % m] + np.exp(X[:, 2 % m]) - X[:, 3 % m] + 0.1 * rng.normal(size=n)
+
+
+def neuron_terms(u, v):
+    return np.c_[u, v, u * v, u * u, v * v]
+
+
+@parametrize_with_checks([Mia(freedom=4), Ria(freedom=4), Gia(freedom=4), Gria(freedom=2), Gria(orthogonal=True)])
+def test_scikit_learn_contract(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize("name", [name for name in brute.SPLIT_CRITERIA if name != "coefficient_bias"] + ["press", "aic"])
+@pytest.mark.parametrize("neuron, size", [("linear", 2), ("bilinear", 3), ("quadratic", 5)])
+def test_the_first_layer_matches_brute_force(build, name, neuron, size):
+    X, y = curved(0, 40)
+    X[:, 4] = X[:, 4] > 0  # its square depends on it
+    values = {
+        (f"x{i}", f"x{j}"): brute.criterion(name, neuron_terms(X[:, i], X[:, j]), y, range(size), brute.halves(40))
+        for i, j in combinations(range(5), 2)
+    }
+    top = Mia(neuron, criterion=name, cv=brute.halves(40), max_layers=1).fit(X, y).top_
+    assert dict(zip(map(tuple, top.terms), top.criterion)) == pytest.approx(values, rel=1e-6)
+
+
+@pytest.mark.parametrize("name", ["regularity", "symmetric_bias", "coefficient_bias", "press", "bic"])
+def test_an_active_neuron_finds_its_best_subset(build, name):
+    X, y = curved(1, 40, 2)
+    terms = neuron_terms(*((X - X.mean(axis=0)) / X.std(axis=0)).T)
+    best = min(brute.criterion(name, terms, y, s, brute.halves(40)) for s in brute.subsets(5)[1:])
+    assert Gia(criterion=name, cv=brute.halves(40), max_layers=1).fit(X, y).path_.criterion[1] == pytest.approx(best)
+
+
+def plain_network(X, y, splits, freedom, depth, relaxational):
+    """The best pooled checking error of each layer, with a network of its own for each split."""
+
+    def fitted(u, v, A, mask):
+        D = np.ones((len(y), 1))
+        for term in neuron_terms(u, v).T:
+            if np.mean((term[A] - D[A] @ np.linalg.lstsq(D[A], term[A])[0]) ** 2) > mask:
+                D = np.c_[D, term]
+        return D @ np.linalg.lstsq(D[A], y[A])[0]
+
+    inputs = [[(x - x.mean()) / x.std()] * len(splits) for x in X.T]
+    signals, path, mask, seen = inputs, [], 1e-9, np.concatenate(splits[0])
+    for layer in range(depth):
+        neurons = []
+        for us, vs in product(signals, inputs) if relaxational and layer else combinations(signals, 2):
+            outputs = [fitted(u, v, A, mask) for u, v, (A, _) in zip(us, vs, splits)]
+            errors = np.concatenate([(output - y)[B] for output, (_, B) in zip(outputs, splits)])
+            neurons.append((np.mean(errors**2), outputs))
+        neurons.sort(key=lambda neuron: neuron[0])
+        distinct = list({round(error, 11): outputs for error, outputs in neurons}.values())[:freedom]
+        signals = [[(s - y.mean()) / np.sqrt(np.mean((s - y.mean()) ** 2)) for s in outputs] for outputs in distinct]
+        path.append(neurons[0][0])
+        mask = 0.1 * np.mean((distinct[0][0] - y)[seen] ** 2) / y.var()
+    return path, distinct[0][0]
+
+
+@pytest.mark.parametrize("Net", [Mia, Ria])
+@given(seed=seeds, n_splits=st.integers(1, 3))
+def test_deep_layers_match_a_plain_implementation(Net, seed, n_splits):
+    X, y = curved(seed)
+    splits = list(KFold(3).split(X))[:n_splits]
+    path, output = plain_network(X, y, splits, 4, 3, Net is Ria)
+    net = Net(freedom=4, n_layers=3, cv=splits, refit=n_splits > 1).fit(X, y)
+    np.testing.assert_allclose(net.path_.criterion, path, rtol=1e-5)
+    if n_splits == 1:
+        np.testing.assert_allclose(net.predict(X), output, atol=1e-5)
+
+
+@given(seed=seeds)
+def test_gria_matches_relaxation_on_the_rows(seed):
+    X, y = brute.noisy_table(seed, 60)
+    ((A, B),), model, path = brute.halves(60), np.zeros(60), []
+    for _ in range(4):
+        designs = [np.c_[np.ones(60), model, x] for x in X.T]
+        outputs = [D @ np.linalg.lstsq(D[A], y[A], rcond=1e-10)[0] for D in designs]
+        model = min(outputs, key=lambda output: np.mean((output - y)[B] ** 2))
+        path.append(np.mean((model - y)[B] ** 2))
+    net = Gria(1, freedom=1, n_layers=4, cv=[(A, B)], refit=False).fit(X, y)
+    np.testing.assert_allclose(net.path_.criterion, path)
+    np.testing.assert_allclose(net.predict(X), model, atol=1e-7)
+
+
+def test_orthogonalised_steps_are_least_squares():
+    X, y = brute.noisy_table(0)
+    net, multi = Gria(1, orthogonal=True, freedom=3).fit(X, y), g.Multi(freedom=3, patience=0).fit(X, y)
+    np.testing.assert_allclose(net.predict(X), multi.predict(X))
+
+
+@every_net
+def test_a_users_function_and_pairs_of_criteria(net):
+    X, y = curved(2)
+
+    def path(criterion):
+        return clone(net).set_params(criterion=criterion, cv="halves", freedom=3, n_layers=3).fit(X, y).path_.criterion
+
+    expected = path("regularity")
+    for same in mean_squared_error, g.ParallelPair("regularity", "bias", 1), g.SequentialPair("regularity", "regularity"):
+        np.testing.assert_allclose(path(same), expected, rtol=1e-6)
+    assert path(g.SequentialPair("regularity", "symmetric_bias"))[1] < expected[1]
+
+
+@every_net
+@pytest.mark.parametrize("criterion", [None, "regularity"])
+@pytest.mark.parametrize("law", [lambda X: (X[:, 0] + X[:, 3]) ** 2, lambda X: X[:, 0] ** 2 + 10 * X[:, 1] ** 2 + 80])
+@given(seed=seeds, n=st.sampled_from([40, 200]), low=st.sampled_from([-5, 0]))
+def test_quadratic_laws_are_exact_at_ten_times_the_range(net, criterion, law, seed, n, low):
+    X = np.random.default_rng(seed).uniform(low, 5, size=(n, 5))
+    net = clone(net).set_params(criterion=criterion).fit(X, law(X))
+    assert len(net.terms_) == 2
+    assert net.n_layers_ == len(net.path_) == 1
+    np.testing.assert_allclose(net.predict(X), law(X), atol=1e-8)
+    np.testing.assert_allclose(net.predict(10 * X), law(10 * X), atol=1e-8, rtol=1e-10)
+
+
+@every_net
+@given(seed=seeds)
+def test_guarded_networks_grow_only_linearly(net, seed):
+    X, y = curved(seed)
+    net = clone(net).set_params(n_layers=8).fit(X, y)
+    assert np.abs(net.predict(10 * X)).max() < 100 * np.ptp(y)
+    near, middle, far = (net.predict(factor * X[:10]) for factor in (1e9, 2e9, 3e9))
+    np.testing.assert_allclose(far - middle, middle - near, rtol=1e-5, atol=1e-3)
+
+
+@pytest.mark.parametrize("Net", [Mia, Gia])
+def test_deep_networks_on_one_split_stay_tame_on_new_rows(Net):
+    for seed in range(20):
+        (X, y), (new, truth) = curved(seed), curved(seed + 99)
+        assert np.abs(Net(criterion="regularity").fit(X, y).predict(new) - truth).max() < 3 * y.std()
+
+
+def test_guards_change_nothing_inside_the_data_and_can_be_switched_off():
+    X, y = curved(0)
+    guarded, bare = (Mia(n_layers=4, guard=guard).fit(X, y) for guard in (True, False))
+    np.testing.assert_allclose(guarded.predict(X), bare.predict(X))
+    assert "clip" not in str(bare.formula_)
+    assert np.abs(bare.predict(10 * X)).max() > 100 * np.abs(guarded.predict(10 * X)).max()
+
+
+@pytest.mark.parametrize("export", EXPORTS[:3])
+@pytest.mark.parametrize("net", [Mia(freedom=6), Ria(), Gia(freedom=4), Gria()], ids=repr)
+def test_exports_of_thirty_layers(export, net, tmp_path):
+    X, y = curved(3, 300, 8)
+    net.set_params(n_layers=30).fit(X, y)
+    assert net.n_layers_ == 30
+    assert len(net.formula_.to_code("python")) < 30 * 6 * 500
+    new = np.r_[X[:20], 3 * X[:20]]
+    np.testing.assert_allclose(export(net.formula_, new, tmp_path), net.predict(new), rtol=0, atol=1e-9 * y.std())
+
+
+@every_net
+def test_sympy_and_pruning(net, tmp_path):
+    X, y = curved(3, 100, 8)
+    formula = clone(net).fit(X, y).formula_
+    np.testing.assert_allclose(EXPORTS[3](formula, 2 * X, tmp_path), formula(2 * X), atol=1e-9)
+    read = {j for _, expr in formula.steps for j in variables_in(expr)}
+    assert read >= set(range(8, 8 + len(formula.steps) - 1))
+
+
+@every_net
+@pytest.mark.parametrize("criterion", [None, "regularity"])
+@given(seed=seeds)
+def test_units_origins_order_and_repeats_change_nothing(net, criterion, seed):
+    X, y = curved(seed)
+    net, rng = clone(net).set_params(criterion=criterion), np.random.default_rng(seed)
+    weights = rng.integers(0, 3, size=len(y))
+    expected, rows = net.fit(X, y, weights).predict(X), rng.permutation(np.repeat(np.arange(len(y)), weights))
+    moved = np.c_[X * [1, 1e9, 1, 1e-9, 1] + [1e9, 0, 0, 0, 0], np.ones(len(y)), X[:, 2]]
+    np.testing.assert_allclose(net.fit(moved[rows], y[rows]).predict(moved), expected, atol=1e-5 * y.std())
+
+
+@every_net
+@pytest.mark.parametrize("criterion", [None, "regularity", "press"])
+@pytest.mark.parametrize("n, m", [(60, 1), (60, 2), (11, 3), (5, 2)])
+def test_small_tables(net, criterion, n, m):
+    X = np.random.default_rng(0).uniform(1, 2, size=(n, m))
+    y = 3 * X[:, 0] + 0.01 * np.sin(np.arange(n))
+    net = clone(net).set_params(criterion=criterion)
+    assert net.fit(X, y).score(X, y) > 0.99
+    assert net.fit(X, np.full(n, 0.1)).predict(X) == pytest.approx(0.1)
+    assert net.fit(np.ones((n, m)), y).predict(X) == pytest.approx(y.mean())
+    assert "depth 0" in net.summary()
+
+
+@every_net
+def test_two_thousand_inputs_on_fifty_rows(net):
+    X = np.random.default_rng(0).normal(size=(250, 2000))
+    y = 3 * X[:, 1500] - 2 * X[:, 7] + 0.3 * np.random.default_rng(1).normal(size=250)
+    net = clone(net).fit(X[:50], y[:50])
+    assert {"x7", "x1500"} <= set(net.terms_)
+    assert net.score(X[50:], y[50:]) > 0.95
+
+
+def test_workers_change_nothing():
+    X, y = curved(0, 60, 300)
+    assert Gia(n_jobs=1).fit(X, y).formula_ == Gia(n_jobs=3).fit(X, y).formula_
+
+
+def test_gia_contains_mia_and_ria():
+    X, y = curved(0)
+    for Net, pairs in (Mia, "neurons"), (Ria, "inputs"):
+        assert Gia("bilinear", pairs=pairs).fit(X, y).formula_ == Net("bilinear").fit(X, y).formula_
+
+
+def test_relaxation_cures_the_multilayerness_error():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(200, 8))
+    y = X @ np.linspace(2, 0.6, 8) + 0.1 * rng.normal(size=200)
+    assert len(Mia("linear", freedom=3).fit(X, y).terms_) < 8
+    assert Ria("linear", freedom=3).fit(X, y).score(X, y) > g.Combi().fit(X, y).score(X, y) - 1e-4
+
+
+def test_inputs_that_tie_by_symmetry_all_survive():
+    X = np.array(list(product([-1.0, 0, 1], repeat=4)))
+    assert Mia().fit(X, X.sum(axis=1)).score(X, X.sum(axis=1)) == pytest.approx(1)
+
+
+@every_net
+def test_several_outputs_and_plots(net):
+    X, y = g.load_ozone()
+    X = X.rename(columns={"wind": "$z1", "temp": "z0"})
+    Y = X[["solar"]].assign(ozone=y)
+    both = clone(net).fit(X.drop(columns="solar"), Y)
+    for k, name in enumerate(Y):
+        alone = clone(net).fit(X.drop(columns="solar"), Y[name])
+        np.testing.assert_allclose(both.predict(X.drop(columns="solar"))[:, k], alone.predict(X.drop(columns="solar")))
+    assert list(both.plot(output="ozone").lines[0].get_ydata()) == list(alone.path_.criterion)
+    ax = both.plot_network(output=1)
+    assert {text.get_text() for text in ax.texts} >= {*alone.terms_, "ozone"}
+    ax.figure.savefig(io.BytesIO())
+    plt.close("all")
+
+
+@pytest.mark.parametrize("options", [{"neuron": "cubic"}, {"pairs": "all"}, {"freedom": 0}, {"n_layers": 0}, {"shrinkage": -1}])
+def test_a_bad_parameter_is_named(options):
+    with pytest.raises(ValueError, match=next(iter(options))):
+        Gia(**options).fit(*curved(0))
