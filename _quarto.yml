@@ -46,6 +46,7 @@ website:
         contents:
           - nbs/01_core/01_inputs.ipynb
           - nbs/01_core/03_expressions.ipynb
+          - nbs/01_core/15_tape.ipynb
           - nbs/01_core/09_moments.ipynb
           - nbs/01_core/12_objective.ipynb
           - nbs/01_core/14_estimators.ipynb

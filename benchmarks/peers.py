@@ -52,7 +52,10 @@ def serve() -> None:
         start = time.perf_counter()
         model = getattr(gmdh, name)().fit(X, y, **options)
         seconds, text = time.perf_counter() - start, model.get_best_polynomial()
-        shape = {"size": len(set(re.findall(r"x\d+", text))), "layers": len(text.strip().split("\n\n"))}
+        shape = {
+            "size": len(set(re.findall(r"x\d+", text))),
+            "layers": 1 + max(map(int, re.findall(r"f(\d+)", text)), default=0),
+        }
         print(json.dumps({"seconds": seconds, "predicted": list(model.predict(new)), **shape}), flush=True)
 
 

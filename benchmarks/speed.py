@@ -113,7 +113,13 @@ def networks(peer: Peer) -> Iterator[Row]:
     ours, theirs = (1e3 * seconds(predict, rows) for predict in (net.predict, exported["predict"]))
     yield f"that Ria, predict, 1,000,000 × {m}", "ms", ours, "its exported NumPy", theirs
     X, y = table(1000, 2000)
-    yield "Mia, peak memory, 1,000 × 2,000", "MB", peak_megabytes(Mia(progress=False), X, y), "the table", X.nbytes / 1e6
+    yield (
+        "Mia, peak memory, 1,000 × 2,000",
+        "MB",
+        peak_megabytes(Mia(progress=False), X, y),
+        "the table",
+        X.nbytes / 1e6,
+    )
     net = Gria(n_layers=50, n_jobs=1)
     long, short = (1e3 * seconds(net.fit, *table(n, 10)) for n in (100_000, 1000))
     yield "Gria, 50 layers, 100,000 × 10", "ms", long, "1,000 rows", short

@@ -19,7 +19,9 @@ DEEP = (X[:, 0] * X[:, 1] + X[:, 2] * X[:, 3]) ** 2 + 0.1 * rng.normal(size=400)
 WEAK = g.Multi(degree=2, max_terms=3)
 
 
-@parametrize_with_checks([ActiveNeuronNet(g.Multi(max_terms=2), max_layers=2), ActiveNeuronNet(RidgeClassifier(), max_layers=2, freedom=0)])
+@parametrize_with_checks(
+    [ActiveNeuronNet(g.Multi(max_terms=2), max_layers=2), ActiveNeuronNet(RidgeClassifier(), max_layers=2, freedom=0)]
+)
 def test_scikit_learn_contract(estimator, check):
     check(estimator)
 
@@ -77,12 +79,16 @@ def test_classifiers_as_neurons():
     net = ActiveNeuronNet(stump, freedom=2).fit(inputs, labels)
     assert list(net.classes_) == ["red", "rosé", "white"]
     np.testing.assert_allclose(net.predict_proba(inputs).sum(axis=1), 1)
-    assert cross_val_score(net, inputs, labels, cv=3).mean() > cross_val_score(stump, inputs, labels, cv=3).mean() - 0.05
+    assert (
+        cross_val_score(net, inputs, labels, cv=3).mean() > cross_val_score(stump, inputs, labels, cv=3).mean() - 0.05
+    )
 
 
 def test_saving(tmp_path):
     net = ActiveNeuronNet(WEAK, n_jobs=2).fit(X, DEEP)
     g.save(net, tmp_path / "net.json")
-    np.testing.assert_array_equal(g.load(tmp_path / "net.json").predict(X), ActiveNeuronNet(WEAK).fit(X, DEEP).predict(X))
+    np.testing.assert_array_equal(
+        g.load(tmp_path / "net.json").predict(X), ActiveNeuronNet(WEAK).fit(X, DEEP).predict(X)
+    )
     with pytest.raises(TypeError, match="LinearRegression"):
         g.save(ActiveNeuronNet(LinearRegression()).fit(X, DEEP), tmp_path / "net.json")

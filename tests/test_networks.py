@@ -39,7 +39,9 @@ def test_scikit_learn_contract(estimator, check):
     check(estimator)
 
 
-@pytest.mark.parametrize("name", [name for name in brute.SPLIT_CRITERIA if name != "coefficient_bias"] + ["press", "aic"])
+@pytest.mark.parametrize(
+    "name", [name for name in brute.SPLIT_CRITERIA if name != "coefficient_bias"] + ["press", "aic"]
+)
 @pytest.mark.parametrize("neuron, size", [("linear", 2), ("bilinear", 3), ("quadratic", 5)])
 def test_the_first_layer_matches_brute_force(build, name, neuron, size):
     X, y = curved(0, 40)
@@ -126,7 +128,11 @@ def test_a_users_function_and_pairs_of_criteria(net):
         return clone(net).set_params(criterion=criterion, cv="halves", freedom=3, n_layers=3).fit(X, y).path_.criterion
 
     expected = path("regularity")
-    for same in mean_squared_error, g.ParallelPair("regularity", "bias", 1), g.SequentialPair("regularity", "regularity"):
+    for same in (
+        mean_squared_error,
+        g.ParallelPair("regularity", "bias", 1),
+        g.SequentialPair("regularity", "regularity"),
+    ):
         np.testing.assert_allclose(path(same), expected, rtol=1e-6)
     assert path(g.SequentialPair("regularity", "symmetric_bias"))[1] < expected[1]
 
@@ -263,7 +269,9 @@ def test_several_outputs_and_plots(net):
     plt.close("all")
 
 
-@pytest.mark.parametrize("options", [{"neuron": "cubic"}, {"pairs": "all"}, {"freedom": 0}, {"n_layers": 0}, {"shrinkage": -1}])
+@pytest.mark.parametrize(
+    "options", [{"neuron": "cubic"}, {"pairs": "all"}, {"freedom": 0}, {"n_layers": 0}, {"shrinkage": -1}]
+)
 def test_a_bad_parameter_is_named(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         Gia(**options).fit(*curved(0))

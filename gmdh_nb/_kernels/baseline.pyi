@@ -1,4 +1,6 @@
 # Every build has this interface.
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,10 +20,22 @@ def walk(
     max_size: int,
     few: int,
 ) -> _Found: ...
-
 def pair_errors(
     moments: _Floats, entries: NDArray[np.intc], sets: NDArray[np.intc], weights: _Floats, subsets: NDArray[np.intc]
 ) -> _Floats: ...
+def pair_sums(
+    signals: _Floats, pairs: NDArray[np.intp], y: _Floats, weights: _Floats | None, first: int, last: int
+) -> _Floats: ...
+def neuron_outputs(signals: _Floats, pairs: NDArray[np.intp], w: _Floats, out: _Floats) -> None: ...
+def solve_neurons(grams: _Floats, live: _Floats, threshold: float) -> _Floats: ...
+def run_tape(
+    code: NDArray[np.intc],
+    numbers: _Floats,
+    X: _Floats,
+    registers: _Floats,
+    result: _Floats,
+    callback: Callable[[int], None],
+) -> None: ...
 
 class Projector:
     def __init__(self, spans: NDArray[np.intp], weights: _Floats, share: _Floats) -> None: ...

@@ -8,6 +8,7 @@ __all__ = ['Expr', 'FUNCTIONS', 'Function', 'var', 'is_a', 'product', 'total', '
 
 # %% ../../nbs/01_core/03_expressions.ipynb #e496fa34
 import functools
+import math
 import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -126,21 +127,20 @@ def substitute(expr: Expr, replacement: Callable[[int], Expr]) -> Expr:
 
 def check(expr: Expr, n_variables: int) -> None:
     """Raise a ValueError unless `expr` is well formed."""
-    match expr:
-        case float() if abs(expr) < np.inf:
-            return
-        case ("var", int(index)) if 0 <= index < n_variables:
-            return
-        case ("call", function, argument) if callable(function):
-            arguments = [argument]
-        case ("add" | "mul", *arguments) if len(arguments) > 1:
-            pass
-        case ("div" | "pow", *arguments) if len(arguments) == 2:
-            pass
-        case (str(name), *arguments) if name in FUNCTIONS and len(arguments) == FUNCTIONS[name].arity:
-            pass
-        case _:
-            raise ValueError(f"{repr(expr)[:60]} is not a valid expression")
+    if type(expr) is tuple and len(expr) > 1 and type(expr[0]) is str:
+        name, arguments = expr[0], expr[1:]
+        if name == "var":
+            sound, arguments = len(expr) == 2 and type(expr[1]) is int and 0 <= expr[1] < n_variables, ()
+        elif name == "call":
+            sound, arguments = len(expr) == 3 and callable(expr[1]), expr[2:]
+        elif name in _ARITHMETIC:
+            sound = len(arguments) == 2 or (len(arguments) > 2 and name in ("add", "mul"))
+        else:
+            sound = name in FUNCTIONS and len(arguments) == FUNCTIONS[name].arity
+    else:
+        sound, arguments = isinstance(expr, float) and math.isfinite(expr), ()
+    if not sound:
+        raise ValueError(f"{repr(expr)[:60]} is not a valid expression")
     for argument in arguments:
         check(argument, n_variables)
 

@@ -9,17 +9,18 @@ __all__ = ['Formula', 'Steps', 'linear_sum']
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from . import exports
-from .expressions import Expr, check, evaluate, is_a, product, to_sympy, total, var, variables_in
+from .expressions import Expr, check, evaluate, product, to_sympy, total, var, variables_in
 from .inputs import Floats, read_rows
 from .saving import register
+from .tape import Tape
 
-# %% ../../nbs/01_core/05_formulas.ipynb #6e4ae4d4
-_BLOCK = 8192  # rows evaluated at a time, so that the steps' values stay in the cache
+# %% ../../nbs/01_core/05_formulas.ipynb #98987b55
 _WRITERS = {"python": exports.to_python, "c": exports.to_c, "excel": exports.to_excel}
 
 
@@ -56,6 +57,10 @@ class Formula:
     @property
     def _names(self) -> list[str]:
         return [*self.inputs, *(name for name, _ in self.steps)]
+
+    @cached_property
+    def _tape(self) -> Tape:
+        return Tape(len(self.inputs), [expr for _, expr in self.steps], self.n_outputs)
 
     def __call__(self, X: Any) -> Floats:
         """The formula's values for the rows of a table: a vector, or one column for each output."""
@@ -110,32 +115,10 @@ class Formula:
             raise ValueError(f"language must be one of {list(_WRITERS)}, not {language!r}.")
         return _WRITERS[language](self.inputs, [expr for _, expr in self.steps], self.n_outputs)
 
-# %% ../../nbs/01_core/05_formulas.ipynb #7c9561a9
-def _linear_part(expr: Expr, m: int) -> tuple[Floats | None, Expr]:
-    """A sum's weights on the plain inputs, and the rest of it. None if a matrix product would not pay."""
-    weights, rest = np.zeros(m), []
-    for term in expr[1:] if is_a("add", expr) else [expr]:
-        match term:
-            case ("mul", float(weight), ("var", j)) if j < m:
-                weights[j] += weight
-            case _:
-                rest.append(term)
-    return (weights, total(*rest)) if np.count_nonzero(weights) > m / 8 else (None, expr)
-
-
+# %% ../../nbs/01_core/05_formulas.ipynb #25fc53fe
 def _run(formula: Formula, X: Floats) -> Floats:
-    m = len(formula.inputs)
-    steps = [_linear_part(expr, m) for _, expr in formula.steps]
-    used = {j for _, expr in steps for j in variables_in(expr) if j < m}
-    result = np.empty((len(X), formula.n_outputs))
     with np.errstate(all="ignore"):
-        for start in range(0, len(X), _BLOCK):
-            block = X[start : start + _BLOCK]
-            values = {j: np.ascontiguousarray(block[:, j]) for j in used}
-            for k, (weights, rest) in enumerate(steps):
-                values[m + k] = evaluate(rest, values) if weights is None else evaluate(rest, values) + block @ weights
-            for k in range(-formula.n_outputs, 0):
-                result[start : start + _BLOCK, k] = values[m + len(formula.steps) + k]
+        result = formula._tape.run(X)
         if not np.isfinite(result).all():
             row = int(np.isfinite(result).all(axis=1).argmin())
             raise ValueError(

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from scipy.linalg import lapack
 
-from .expressions import Expr, evaluate
+from .expressions import Expr, evaluate, var
 from .inputs import Floats, Rows
 from .work import track
 
@@ -48,11 +48,12 @@ class Sample:
         self.labels, self.terms = list(terms), list(terms.values())
         self.count = float(len(y) if weights is None else weights.sum())
         self._block = int(np.clip(2**19 // (len(terms) + 2), 512, 4096))
+        self._n_plain = next((j for j, term in enumerate(self.terms) if term != var(j)), len(terms))  # copied at once
         with np.errstate(all="ignore"):
             self._standardise()
 
     def _standardise(self) -> None:
-        probe = self._raw(slice(None, None, max(1, len(self.y) // 1024)))
+        probe = self._raw(slice(None, None, max(1, len(self.y) // 128)))
         self._scale = np.ldexp(1.0, -np.frexp(np.abs(probe).max(axis=1))[1].clip(-1000))  # keeps squares in range
         self._shift = (probe * self._scale[:, None]).mean(axis=1) / self._scale
         self._shift[0], self._scale[0] = 0, 1
@@ -74,7 +75,8 @@ class Sample:
         inputs = self.X[rows].T
         lines = np.empty((len(self.terms) + 2, inputs.shape[1]))
         lines[0], lines[-1] = 1, self.y[rows]
-        for j, term in enumerate(self.terms, 1):
+        lines[1 : self._n_plain + 1] = inputs[: self._n_plain]
+        for j, term in enumerate(self.terms[self._n_plain :], self._n_plain + 1):
             lines[j] = evaluate(term, inputs)
         return lines
 
@@ -95,7 +97,7 @@ class Sample:
 
     def _factor(self, rows: Rows | None) -> Floats:
         width = len(self.terms) + 2
-        if len(self.y if rows is None else rows) <= max(self._block, width):
+        if len(self.y if rows is None else rows) <= max(512, width):
             return triangle(self.columns(slice(None) if rows is None else rows))
         gram = np.zeros((width, width))
         for Z in self._blocks(rows):

@@ -51,12 +51,13 @@ class ActiveNeuron:
 def _answer(model: Any, X: Floats, n_classes: int) -> Floats:
     if not n_classes:
         return np.asarray(model.predict(X), float).reshape(len(X), 1)
-    if not isinstance(model, BaseEstimator):  # the rows held one class only
-        return np.eye(n_classes)[np.full(len(X), model)]
-    if not hasattr(model, "predict_proba"):
-        return np.eye(n_classes)[model.predict(X)]
     answer = np.zeros((len(X), n_classes))
-    answer[:, model.classes_] = model.predict_proba(X)
+    if isinstance(model, int):  # the rows held one class only
+        answer[:, model] = 1
+    elif hasattr(model, "predict_proba"):
+        answer[:, model.classes_] = model.predict_proba(X)
+    else:
+        answer[range(len(X)), model.predict(X)] = 1
     return answer
 
 
@@ -123,7 +124,7 @@ class _Grower:
         self, name: str, layer: int, reads: tuple[int, ...], job: _Job, results: Sequence[tuple[Any, Floats]]
     ) -> int:
         low, high = (0.0, 1.0) if job.n_classes else (float(job.y.min()), float(job.y.max()))
-        signal = self.m + len(self.neurons)
+        signal: int = self.m + len(self.neurons)
         self.neurons[signal] = ActiveNeuron(f"{name}_{layer}", layer, reads, results[-1][0], low, high, job.n_classes)
         for signals, (_, values) in zip(self.tracks, results):
             signals[signal] = values.clip(low, high)

@@ -7,7 +7,7 @@ __all__ = ['EXACT', 'Row', 'Node', 'Task', 'held', 'Layer', 'Growth', 'grow', 'p
 
 # %% ../../nbs/03_networks/01_growth.ipynb #e5c87cc3
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from numbers import Integral, Real
@@ -52,7 +52,8 @@ class Task:
         inputs = table.X.T[self.columns]
         inputs -= self.means[:, None]
         inputs /= self.spreads[:, None]
-        self.whole = Track(np.ascontiguousarray(inputs), (y - self.level) / self.spread, table.weights, len(y))
+        weights = None if table.weights is None else np.ascontiguousarray(table.weights)
+        self.whole = Track(np.ascontiguousarray(inputs), (y - self.level) / self.spread, weights, len(y))
         self.tracks = [self._track(np.r_[A, B], len(A)) for A, B in splits] or [self.whole]
         shares = np.array([count(table.weights, B) for _, B in splits] or [1.0])
         self.shares = shares / shares.sum()
@@ -68,9 +69,9 @@ class Task:
         return steps.add(f"z{self.columns[j]}", ("div", total(var(self.columns[j]), -mean), spread))
 
 
-def held(steps: Steps, signal: Expr, values: Floats) -> Expr:
-    """The step that holds a signal to the range of these values."""
-    return steps.add(f"{steps.names[signal[1]]}c", ("clip", signal, float(values.min()), float(values.max())))
+def held(steps: Steps, signal: Expr, low: float, high: float) -> Expr:
+    """The step that holds a signal to a range."""
+    return steps.add(f"{steps.names[signal[1]]}c", ("clip", signal, float(low), float(high)))
 
 # %% ../../nbs/03_networks/01_growth.ipynb #b6e21bc3
 Row = tuple[float, tuple[str, ...]]  # a neuron's criterion, and the inputs that it depends on
@@ -80,7 +81,7 @@ Node = tuple[str, int, tuple[str, ...]]  # a name, its layer (0 for an input), a
 class Layer(NamedTuple):
     """What the growth loop needs to know about a layer."""
 
-    top: list[tuple[float, Sequence[int]]]  # the best neurons' values, before `report`, and their inputs
+    top: list[tuple[float, Collection[int]]]  # the best neurons' values, before `report`, and their inputs
     exact: bool
     write: Callable[[Steps, str], tuple[Expr, list[Node]]]  # given the target's name: its expression, and the graph
 
@@ -231,7 +232,7 @@ class NetworkRegressor(GrownModel):
         return self
 
     def _grow(self, task: Task, steps: Steps, target: str, criterion: str) -> tuple[Expr, Growth]:
-        def row(value: float, inputs: Sequence[int]) -> Row:
+        def row(value: float, inputs: Collection[int]) -> Row:
             return task.judge.report(value, task.count), tuple(task.names[j] for j in sorted(inputs))
 
         default = _SHRINKAGE if self.criterion is None and self.cv is None else 0.0

@@ -7,29 +7,21 @@ __all__ = ['Neuron', 'Net', 'Candidate', 'Offer', 'pair_layers']
 
 # %% ../../nbs/03_networks/02_pair_layers.ipynb #7dfa7c78
 import functools
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
-from ..core.criteria import Criterion
-from ..core.expressions import Expr, product, total
+from ..core.criteria import Criterion, inflate
+from ..core.expressions import Expr, total
 from ..core.formulas import Steps
 from ..core.inputs import Floats, Rows
 from ..core.objective import rounded
 from ..core.work import check_memory, run_tasks, track, workers
 from .growth import EXACT, Layer, NetworkRegressor, Node, Task, held
-from gmdh_nb.networks.neurons import (
-    FORMS,
-    MEMBERS,
-    POWERS,
-    Restraint,
-    Track,
-    fit_neurons,
-    output,
-    score_block,
-    score_neurons,
-)
+from .neurons import FORMS, MEMBERS, POWERS, Restraint, Track, fit_neurons, outputs, score_neurons
 
 # %% ../../nbs/03_networks/02_pair_layers.ipynb #f8d8c181
 _READS = MEMBERS @ (POWERS > 0)  # [subset]: whether it reads u, and v
@@ -44,7 +36,8 @@ class Neuron(NamedTuple):
     v: int
     subset: int
     restraint: Restraint
-    ancestors: frozenset[int]  # every signal that it depends on, itself included
+    inputs: frozenset[int]  # those that it depends on
+    ancestors: int  # a bit for each neuron that it depends on, itself included
 
 
 class Net:
@@ -55,13 +48,18 @@ class Net:
         self.neurons: dict[int, Neuron] = {}
         self._inflation = functools.cache(lambda criterion, kept: criterion.inflation(task.count, kept, self.m))
 
-    def ancestors(self, signal: int) -> frozenset[int]:
-        return self.neurons[signal].ancestors if signal >= self.m else frozenset([signal])
-
     def add(self, layer: int, u: int, v: int, subset: int, restraint: Restraint) -> int:
-        signal = self.m + len(self.neurons)
-        self.neurons[signal] = Neuron(layer, u, v, subset, restraint, self.ancestors(u) | self.ancestors(v) | {signal})
+        signal, inputs, ancestors = self.m + len(self.neurons), frozenset[int](), 1 << len(self.neurons)
+        for source in u, v:
+            inputs |= self.neurons[source].inputs if source >= self.m else {source}
+            ancestors |= self.neurons[source].ancestors if source >= self.m else 0
+        self.neurons[signal] = Neuron(layer, u, v, subset, restraint, inputs, ancestors)
         return signal
+
+    def behind(self, signal: int) -> Rows:
+        """The neurons that a neuron depends on, itself included, counted from the first neuron."""
+        bits = self.neurons[signal].ancestors.to_bytes(len(self.neurons) // 8 + 1, "little")
+        return np.flatnonzero(np.unpackbits(np.frombuffer(bits, np.uint8), bitorder="little"))
 
     def inflated(self, criterion: Criterion, values: Floats, pool: Rows, pairs: Rows, subsets: Sequence[int]) -> Floats:
         """values[pair, subset], charged for the coefficients of the whole network behind each neuron."""
@@ -72,8 +70,7 @@ class Net:
         nonlinear = spent[:, 1:] + _COSTS[subsets, 1]
         least = int(nonlinear.min())
         table = np.array([self._inflation(criterion, kept) for kept in range(least, int(nonlinear.max()) + 1)])
-        factors = table[nonlinear - least, linear]
-        return np.where(np.isfinite(factors), values.clip(1e-300) * factors, np.inf)
+        return inflate(values, table[nonlinear - least, linear])
 
     def _spent(self, pool: Rows, pairs: Rows) -> Rows:
         costs = np.array([_COSTS[n.subset] - (n.layer > 1, 0) for n in self.neurons.values()], float)
@@ -81,7 +78,7 @@ class Net:
             (1 + (pool >= self.m).sum(), len(costs))
         )  # the pool's neurons come first; the last is any input
         for row, signal in zip(used[:-1], pool):
-            row[[ancestor - self.m for ancestor in self.ancestors(signal) if ancestor >= self.m]] = 1
+            row[self.behind(signal)] = 1
         i, j = pairs.clip(max=len(used) - 1).T
         own, shared = used @ costs, np.stack([(used * cost) @ used.T for cost in costs.T], axis=-1)
         spent: Rows = (own[i] + own[j] - shared[i, j] - (1, 0)).astype(np.intp)
@@ -111,38 +108,46 @@ class Offer(NamedTuple):
     restraint: Restraint
 
 
-def _best_in_block(net: Net, offer: Offer, block: tuple[slice, slice], few: int) -> list[Candidate]:
-    task, subsets = net.task, offer.subsets
-    i, j = np.mgrid[block].reshape(2, -1)
-    wanted = np.flatnonzero(i <= j if offer.alone else i < j)
-    if not len(wanted):
-        return []
-    pairs, values = np.c_[i[wanted], j[wanted]], np.zeros((len(wanted), len(subsets)))
+def _values(net: Net, offer: Offer, criterion: Criterion, pairs: Rows, subsets: Sequence[int]) -> Floats:
+    task, values = net.task, np.zeros((len(pairs), len(subsets)))
     for share, rows, signals in zip(task.shares, task.tracks, offer.signals):
-        values += share * score_block(task.first, rows, task.spread, signals, block, wanted, subsets, offer.restraint)
-    values = net.inflated(task.first, values, offer.pool, pairs, subsets)
+        values += share * score_neurons(criterion, rows, task.spread, signals, pairs, subsets, offer.restraint)
+    return net.inflated(criterion, values, offer.pool, pairs, subsets)
+
+
+@functools.lru_cache(8)  # layer after layer asks for the same
+def _pairs(left: range, right: range, alone: bool) -> Rows:
+    later = np.subtract.outer(left, right) < alone
+    return np.ascontiguousarray(np.argwhere(later) + np.array([left.start, right.start]))
+
+
+def _best_in_block(net: Net, offer: Offer, left: range, right: range, few: int) -> list[Candidate]:
+    subsets, pairs = offer.subsets, _pairs(left, right, offer.alone)
+    if not len(pairs):
+        return []
+    values = _values(net, offer, net.task.first, pairs, subsets)
     if len(subsets) > 1:
         same, reads = (pairs[:, 0] == pairs[:, 1])[:, None], _READS[subsets]
         values[~np.where(same, ~reads[:, 1], reads.all(axis=1))] = np.inf
-    least = values.min(axis=1, keepdims=True)
-    choice = (values <= least + 1e-10 * np.abs(least)).argmax(axis=1)  # the smallest subset that ties for the best
-    best, chosen = values[np.arange(len(values)), choice], np.array(subsets)[choice]
-    ranks, sizes = rounded(best), MEMBERS.sum(axis=1)[chosen]
-    order = np.lexsort((sizes, ranks))[:few]
-    fields = (ranks, sizes, *pairs.T, chosen, best)
-    return [Candidate(*row) for row in zip(*(field[order].tolist() for field in fields)) if row[0] < np.inf]
+    least = values.min(axis=1)
+    ranks = rounded(least)
+    near = np.flatnonzero((ranks <= np.partition(ranks, min(few, len(ranks)) - 1)[:few].max()) & (ranks < np.inf))
+    ties = values[near] <= (least + 1e-10 * np.abs(least))[near, None]
+    chosen = np.array(subsets)[ties.argmax(axis=1)]  # the smallest subset that ties for the best
+    fields = (ranks[near], _COSTS[chosen].sum(axis=1), *pairs[near].T, chosen, least[near])
+    return list(map(Candidate._make, sorted(zip(*(field.tolist() for field in fields)))[:few]))
 
 
 def _best_candidates(net: Net, offer: Offer, model: NetworkRegressor) -> list[Candidate]:
     task, n_pool = net.task, len(offer.pool)
-    few = max(model.freedom, task.shortlist) * (1 if task.second else 3)  # with some to spare for repeats
+    few = max(model.freedom, task.shortlist) if task.second else 2 * model.freedom + 2  # some to spare for repeats
     blocks = [
-        (slice(i, min(i + 96, offer.n_left)), slice(j, min(j + 192, n_pool)))
-        for i in range(0, offer.n_left, 96)
-        for j in range(max(i, offer.first_right), n_pool, 192)
+        (range(i, min(i + 128, offer.n_left)), range(j, min(j + 128, n_pool)))
+        for i in range(0, offer.n_left, 128)
+        for j in range(max(i, offer.first_right), n_pool, 128)
     ]
     n_workers = workers(model.n_jobs, 0.01 * len(blocks)) if len(blocks) > 1 else 1
-    results = run_tasks(_best_in_block, ((net, offer, block, few) for block in blocks), n_workers)
+    results = run_tasks(_best_in_block, ((net, offer, *block, few) for block in blocks), n_workers)
     found: list[Candidate] = []
     for candidates in track(results, len(blocks), "Pairs", model.progress):
         found = sorted(found + candidates)[:few]
@@ -150,32 +155,39 @@ def _best_candidates(net: Net, offer: Offer, model: NetworkRegressor) -> list[Ca
 
 
 def _rescored(net: Net, offer: Offer, criterion: Criterion, found: Sequence[Candidate]) -> Iterator[Candidate]:
-    task = net.task
     for candidate in found:
-        pair, subset = np.array([[candidate.i, candidate.j]]), [candidate.subset]
-        scores = [
-            score_neurons(criterion, rows, task.spread, s, pair, subset, offer.restraint.mask)
-            for rows, s in zip(task.tracks, offer.signals)
-        ]
-        value = net.inflated(criterion, np.average(scores, axis=0, weights=task.shares), offer.pool, pair, subset)
+        value = _values(net, offer, criterion, np.array([[candidate.i, candidate.j]]), [candidate.subset])
         yield candidate._replace(rank=rounded(value).item(), value=value.item())
 
-# %% ../../nbs/03_networks/02_pair_layers.ipynb #35700735
-def _fitted(
-    rows: Track, pairs: Sequence[tuple[Floats, Floats]], subsets: Sequence[int], restraint: Restraint
-) -> Floats:
-    fit = slice(rows.n_fit)
-    return fit_neurons(pairs, subsets, rows.y[fit], rows.weights_on(fit), restraint)
+# %% ../../nbs/03_networks/02_pair_layers.ipynb #bf2bf292
+def _mean_squares(lines: Floats, weights: Floats | None) -> Floats:
+    sums: Floats = ((lines if weights is None else lines * weights)[:, None] @ lines[:, :, None]).ravel()
+    return sums / float(lines.shape[1] if weights is None else weights.sum())
 
 
-def _mean_square(values: Floats, weights: Floats | None) -> float:
-    return float(values @ values / len(values) if weights is None else (weights * values) @ values / weights.sum())
+def _to_unit_spread(lines: Floats, weights: Floats | None) -> Floats:
+    """Scale the neurons' outputs in place, and return the factors. One that is only rounding becomes zero."""
+    squares = _mean_squares(lines, weights)
+    scales: Floats = ((squares > 1e-20) / np.sqrt(np.maximum(squares, 1e-20)))[:, None]
+    lines *= scales
+    return scales
 
 
-def _scale(values: Floats, weights: Floats | None) -> float:
-    """What to multiply a neuron's output by, for unit spread. Zero if it is only rounding."""
-    square = _mean_square(values, weights)
-    return square**-0.5 if square > 1e-20 else 0.0
+_DIRECTION = np.sin(np.arange(1.0, 65) ** 2)
+
+
+def _distinct(values: Sequence[float], signals: Floats, pairs: Rows, w: Floats) -> list[int]:
+    """The places of sorted neurons, less those that have an earlier one's value and outputs."""
+    sample = signals[:, :: signals.shape[1] // len(_DIRECTION) + 1].copy()
+    marks = (outputs(sample, pairs, w) @ _DIRECTION[: sample.shape[1]]).tolist()
+    places, tied = [0], [marks[0]]
+    for k in range(1, len(values)):
+        if values[k] - values[k - 1] > 1e-7 * abs(values[k]):
+            tied = []
+        if not tied or all(abs(marks[k] - mark) > 1e-5 for mark in tied):
+            places.append(k)
+            tied.append(marks[k])
+    return places
 
 
 def _survivors(
@@ -183,65 +195,61 @@ def _survivors(
 ) -> tuple[list[Candidate], list[Floats], float]:
     """The best distinct candidates, their outputs on each track, and the first one's mean squared error."""
 
-    def outputs(k: int, candidates: Sequence[Candidate]) -> Floats:
-        pairs = [(offer.signals[k][c.i], offer.signals[k][c.j]) for c in candidates]
-        coefficients = _fitted(task.tracks[k], pairs, [c.subset for c in candidates], offer.restraint)
-        return np.array([output(w, *pair) for w, pair in zip(coefficients, pairs)])
-
-    kept = [found[0]]
-    for candidate in found[1:]:
-        if len(kept) == freedom:
-            break
-        twins = [other for other in kept if abs(other.value - candidate.value) <= 1e-8 * abs(candidate.value)]
-        lines = outputs(0, [candidate, *twins]) if twins else np.zeros((1, 1))
-        if not (np.abs(lines[1:] - lines[0]).max(axis=1) < 1e-6).any():
-            kept.append(candidate)
-    signals, rows = [outputs(k, kept) for k in range(len(task.tracks))], task.tracks[0]
-    error = _mean_square(signals[0][0] - rows.y, rows.weights)
+    pairs, subsets = np.array([(c.i, c.j) for c in found]), [c.subset for c in found]
+    fits = [
+        fit_neurons(rows, lines, pairs, subsets, offer.restraint) for rows, lines in zip(task.tracks, offer.signals)
+    ]
+    places = _distinct([c.value for c in found], offer.signals[0], pairs, fits[0])[:freedom]
+    kept = [found[place] for place in places]
+    signals = [outputs(lines, pairs[places], w[places]) for lines, w in zip(offer.signals, fits)]
+    (error,) = _mean_squares(signals[0][:1] - task.tracks[0].y, task.tracks[0].weights)
     for lines, rows in zip(signals, task.tracks):
-        lines *= [[_scale(line, rows.weights)] for line in lines]
-    return kept, signals, error
+        _to_unit_spread(lines, rows.weights)
+    return kept, signals, float(error)
 
 # %% ../../nbs/03_networks/02_pair_layers.ipynb #222db867
 class _Refitted(NamedTuple):
-    w: Floats  # scaled as the output is
-    values: Floats
+    w: list[float]  # scaled as the output is
+    ends: tuple[float, float]  # the least and greatest output
     degree: int
 
 
+def _ends(lines: Floats) -> Iterator[tuple[float, float]]:
+    return zip(lines.min(axis=1).tolist(), lines.max(axis=1).tolist())
+
+
 def _refit(net: Net, last: int, rows: Track, exact: bool) -> dict[int, _Refitted]:
-    """Every signal behind neuron `last`, fitted again in order."""
-    done = {}
-    for signal in sorted(net.ancestors(last)):
-        if signal < net.m:
-            done[signal] = _Refitted(np.zeros(6), rows.inputs[signal], 1)
-            continue
-        neuron = net.neurons[signal]
-        u, v = done[neuron.u], done[neuron.v]
-        (w,) = _fitted(rows, [(u.values, v.values)], [neuron.subset], neuron.restraint)
+    """Every signal behind neuron `last`, fitted again, layer by layer."""
+    used = sorted(net.neurons[last].inputs)
+    inputs, lines = rows.inputs[used], rows.inputs[:0]
+    done = {j: _Refitted([], ends, 1) for j, ends in zip(used, _ends(inputs))}
+    members: list[int] = []
+    for _, group in groupby((net.behind(last) + net.m).tolist(), lambda signal: net.neurons[signal].layer):
+        before, members = members, list(group)
+        neurons = [net.neurons[signal] for signal in members]
+        joining = sorted({signal for neuron in neurons for signal in (neuron.u, neuron.v) if signal < net.m})
+        lines = np.concatenate([lines, rows.inputs[joining]]) if joining else lines
+        places = {signal: place for place, signal in enumerate(before + joining)}
+        pairs = np.array([(places[neuron.u], places[neuron.v]) for neuron in neurons])
+        w = fit_neurons(rows, lines, pairs, [neuron.subset for neuron in neurons], neurons[0].restraint)
         w[np.abs(w) < (1e-11 if exact else 0)] = 0
-        values = output(w, u.values, v.values)
-        scale = 1.0 if signal == last else _scale(values, rows.weights)
-        degree = int((POWERS @ (u.degree, v.degree))[w[1:] != 0].max(initial=0))
-        done[signal] = _Refitted(w * scale, values * scale, degree)
+        lines = outputs(lines, pairs, w)
+        if members != [last]:
+            w *= _to_unit_spread(lines, rows.weights)
+        degrees = np.array([(done[neuron.u].degree, done[neuron.v].degree) for neuron in neurons]) @ POWERS.T
+        degrees = (degrees * (w[:, 1:] != 0)).max(axis=1).clip(max=3)  # it only matters whether one is above 2
+        done.update(zip(members, map(_Refitted, w.tolist(), _ends(lines), degrees.tolist())))
     return done
 
 
-def _sources(neuron: Neuron, w: Floats) -> list[int]:
-    reads = (w[1:] != 0) @ (POWERS > 0)
+def _sources(neuron: Neuron, w: Sequence[float]) -> list[int]:
+    reads = w[1] or w[3] or w[4], w[2] or w[3] or w[5]
     return list(dict.fromkeys(signal for signal, read in zip((neuron.u, neuron.v), reads) if read))
 
 
-def _polynomial(w: Floats, free: Sequence[Expr], guarded: Any) -> Expr:
-    """A neuron as an expression. `guarded(k)` gives signal k as the nonlinear terms see it."""
-    terms = [float(w[0])]
-    for weight, (a, b) in zip(w[1:].tolist(), POWERS.tolist()):
-        if weight and a + b == 1:
-            terms.append(product(weight, free[b]))
-        elif weight:
-            factors = [guarded(0), guarded(1)] if a == b else [("pow", guarded(b // 2), 2.0)]
-            terms.append(product(weight, *factors))
-    return total(*terms)
+def _polynomial(w: Sequence[float], u: Expr, v: Expr, held_u: Expr, held_v: Expr) -> Expr:
+    terms = (u,), (v,), (held_u, held_v), (("pow", held_u, 2.0),), (("pow", held_v, 2.0),)
+    return total(w[0], *(("mul", weight, *factors) for weight, factors in zip(w[1:], terms) if weight))
 
 
 def _write(
@@ -256,19 +264,24 @@ def _write(
     made = {j: task.standardised(steps, j) for j in sorted(needed) if j < net.m}
     nodes: dict[int, Node] = {j: (task.names[j], 0, ()) for j in made}
 
-    def expression(neuron: Neuron, w: Floats) -> Expr:
-        pair = neuron.u, neuron.v
-        free = [made.get(signal) for signal in pair]
-        return _polynomial(w, free, lambda k: held(steps, free[k], done[pair[k]].values) if guard else free[k])
+    @functools.cache
+    def guarded(signal: int) -> Expr:
+        return held(steps, made[signal], *done[signal].ends) if guard else made[signal]
 
+    def expression(neuron: Neuron, w: Sequence[float]) -> Expr:
+        u, v = neuron.u, neuron.v
+        return _polynomial(w, made.get(u), made.get(v), (w[3] or w[4]) and guarded(u), (w[3] or w[5]) and guarded(v))
+
+    counts: Counter[int] = Counter()
     for signal in sorted(needed - made.keys()):
         neuron, w, name = net.neurons[signal], done[signal].w, target
         if signal != last:
-            place = 1 + sum(layer == neuron.layer for _, layer, _ in nodes.values())
-            made[signal] = steps.add(f"n{neuron.layer}_{place}", expression(neuron, w))
+            counts[neuron.layer] += 1
+            made[signal] = steps.add(f"n{neuron.layer}_{counts[neuron.layer]}", expression(neuron, w))
             name = steps.names[made[signal][1]]
         nodes[signal] = name, neuron.layer, tuple(nodes[source][0] for source in _sources(neuron, w))
-    return expression(net.neurons[last], done[last].w * task.spread + np.eye(6)[0] * task.level), list(nodes.values())
+    w = [weight * task.spread for weight in done[last].w]
+    return expression(net.neurons[last], [w[0] + task.level, *w[1:]]), list(nodes.values())
 
 # %% ../../nbs/03_networks/02_pair_layers.ipynb #0be388d7
 _MASK = 0.1
@@ -283,6 +296,13 @@ def _subsets(form: str, n_rows: float) -> list[int]:
     return fitting[:1] or FORMS["linear"]
 
 
+def _with_inputs(survivors: Floats, inputs: Floats, last_pool: Floats) -> Floats:
+    if len(last_pool) != len(survivors) + len(inputs):
+        return np.vstack([survivors, inputs])
+    last_pool[: len(survivors)] = survivors  # saves copying the inputs
+    return last_pool
+
+
 def pair_layers(task: Task, model: NetworkRegressor, shrinkage: float, form: str, pairs: str) -> Iterator[Layer]:
     """Layers of neurons of this form, whose survivors pair with "neurons", with "inputs", or with "both"."""
     net, subsets = Net(task, model.n_layers is not None), _subsets(form, task.count)
@@ -295,10 +315,11 @@ def pair_layers(task: Task, model: NetworkRegressor, shrinkage: float, form: str
         kept, signals, error = _survivors(task, offer, found, model.freedom)
         exact = error < EXACT and task.count > 8
         pool = [net.add(layer, int(offer.pool[c.i]), int(offer.pool[c.j]), c.subset, offer.restraint) for c in kept]
-        top = [(c.value, [j for j in net.ancestors(signal) if j < net.m]) for c, signal in zip(kept[:10], pool)]
+        top = [(c.value, net.neurons[signal].inputs) for c, signal in zip(kept[:10], pool)]
         yield Layer(list(top), exact, functools.partial(_write, net, pool[0], model, exact))
         if pairs != "neurons":
-            pool, signals = [*pool, *range(net.m)], [np.vstack(pair) for pair in zip(signals, inputs)]
+            pool += range(net.m)
+            signals = [_with_inputs(*lines) for lines in zip(signals, inputs, offer.signals)]
         first_right = len(kept) if pairs == "inputs" else 0
         restraint = Restraint(shrinkage, mask=max(_MASK * min(error, 1), 1e-9))
         offer = Offer(

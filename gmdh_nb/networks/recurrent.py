@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.bases import Polynomial, candidates
-from ..core.criteria import Criterion, as_criterion
+from ..core.criteria import Criterion, as_criterion, inflate
 from ..core.expressions import Expr, is_a, substitute, variables_in
 from ..core.formulas import Steps, linear_sum
 from ..core.inputs import Floats, Rows
@@ -83,7 +83,7 @@ def _children(criterion: Criterion, task: Task, samples: Sequence[_WithModels], 
     for row, parent in zip(sizes, parents):
         row[list(parent.terms)] -= 1
     factors = criterion.inflation(task.count, 0, m)[sizes]
-    return np.multiply(values, factors, out=np.full_like(values, np.inf), where=np.isfinite(factors))
+    return inflate(values, factors)
 
 
 def _stepped(task: Task, samples: Sequence[_WithModels], parents: Sequence[_Model], k: int, j: int) -> _Model:
@@ -132,7 +132,9 @@ def _orthogonal(task: Task, terms: dict[str, Expr], model: NetworkRegressor) -> 
     depth, patience = (model.max_layers, 0) if model.n_layers is None else (model.n_layers, model.n_layers)
     found = search_stages(first, min(depth, first.max_size), model.freedom, patience, model.n_jobs, model.progress)
     for _, group in groupby(sorted(first.best_first(found[1:]), key=lambda f: len(f[1])), lambda f: len(f[1])):
-        stage = second.best_first((second.score(s), s) for _, s in group) if second else list(group)
+        stage = list(group)
+        if second:
+            stage = second.best_first((second.score(s), s) for _, s in stage)
         yield [(value(second or first, *entry), _Model(entry[1], np.zeros(0))) for entry in stage]
 
 # %% ../../nbs/03_networks/05_recurrent.ipynb #3e689a0f
@@ -177,7 +179,7 @@ def _write(
     def written(term: Expr) -> Expr:
         if is_a("var", term) or not guard:
             return substitute(term, free.__getitem__)
-        return substitute(term, lambda k: held(steps, free[k], task.whole.inputs[k]))
+        return substitute(term, lambda k: held(steps, free[k], task.whole.inputs[k].min(), task.whole.inputs[k].max()))
 
     columns, scale = np.array(list(used), np.intp) + 1, float(sample.spread[-1])
     coef, level = (
