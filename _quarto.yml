@@ -12,6 +12,11 @@ website:
     collapse-level: 2
     contents:
       - nbs/index.ipynb
+      - section: Start here
+        contents:
+          - nbs/04_modelling/03_regression.ipynb
+          - nbs/04_modelling/04_classification.ipynb
+          - nbs/04_modelling/05_choosing.ipynb
       - section: Sorting methods
         contents:
           - nbs/02_sorting/02_combinatorial.ipynb
@@ -27,6 +32,11 @@ website:
           - nbs/03_networks/00_neurons.ipynb
           - nbs/03_networks/01_growth.ipynb
           - nbs/03_networks/02_pair_layers.ipynb
+      - section: Ensembles
+        contents:
+          - nbs/04_modelling/00_averaging.ipynb
+          - nbs/04_modelling/01_preparation.ipynb
+          - nbs/04_modelling/02_blending.ipynb
       - section: Guides
         contents: nbs/08_guides/*.ipynb
       - section: The parts of a method
@@ -45,6 +55,7 @@ website:
       - section: Inside
         contents:
           - nbs/01_core/01_inputs.ipynb
+          - nbs/01_core/16_categories.ipynb
           - nbs/01_core/03_expressions.ipynb
           - nbs/01_core/15_tape.ipynb
           - nbs/01_core/09_moments.ipynb

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from benchmarks import accuracy, speed
+from benchmarks import accuracy, classification, speed
 from benchmarks.peers import Peer
 from gmdh_nb import _kernels
 
@@ -34,6 +34,7 @@ def main() -> None:
             (RESULTS / "hardware.txt").write_text(hardware() + "\n")
         if options.part != "speed":
             accuracy.run(peer).to_csv(RESULTS / "accuracy.csv", float_format="%.4g")
+            classification.run().to_csv(RESULTS / "classification.csv", float_format="%.4g")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
-from sklearn.ensemble import RandomForestRegressor
+from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
 from sklearn.linear_model import LassoCV, LinearRegression, RidgeCV
 from sklearn.model_selection import KFold
 from sklearn.pipeline import make_pipeline
@@ -17,6 +17,8 @@ from benchmarks.tables import tables
 
 MODELS = {
     "LinearRegression": LinearRegression(),
+    "GMDHRegressor": gmdh_nb.GMDHRegressor(),
+    "GMDHRegressor, 10 terms": gmdh_nb.GMDHRegressor(max_terms=10),
     "Combi": gmdh_nb.Combi(),
     "Multi": gmdh_nb.Multi(),
     "Mia": gmdh_nb.Mia(),
@@ -25,6 +27,7 @@ MODELS = {
     "Gria": gmdh_nb.Gria(),
     "RidgeCV": make_pipeline(StandardScaler(), RidgeCV(np.geomspace(1e-3, 1e3, 25))),
     "LassoCV": make_pipeline(StandardScaler(), LassoCV(max_iter=100_000)),
+    "gradient boosting": HistGradientBoostingRegressor(random_state=0),
     "random forest, 200 trees": RandomForestRegressor(200, random_state=0, n_jobs=-1),
 }
 PEER_MODELS = ["Combi", "Multi", "Mia", "Ria"]

@@ -12,10 +12,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
 from sklearn.linear_model import LinearRegression
 
 from benchmarks.peers import NAME, Peer
-from gmdh_nb import Combi, Gria, Mia, Multi, Ria, Tail
+from gmdh_nb import Combi, GMDHRegressor, Gria, Mia, Multi, Ria, Tail
 from gmdh_nb.sorting.exhaustive import count_models
 
 Row = tuple[str, str, float, str, float]  # job, unit, our figure, rival, its figure
@@ -125,6 +126,24 @@ def networks(peer: Peer) -> Iterator[Row]:
     yield "Gria, 50 layers, 100,000 × 10", "ms", long, "1,000 rows", short
 
 
+def ensembles() -> Iterator[Row]:
+    forest, boosting = (
+        ("random forest, 200 trees", RandomForestRegressor(200)),
+        ("gradient boosting", HistGradientBoostingRegressor()),
+    )
+    for n, m, (name, rival) in (50, 6, forest), (400, 12, forest), (100, 1000, forest), (100_000, 30, boosting):
+        X, y = table(n, m)
+        y = y + X[:, 0] * X[:, 1]
+        ours = seconds(GMDHRegressor(progress=False).fit, X, y)
+        yield (
+            f"GMDHRegressor, {n:,} × {m:,}",
+            "ms",
+            1e3 * ours,
+            name,
+            1e3 * timeit.timeit(partial(rival.fit, X, y), number=1),
+        )
+
+
 def beside_one_regression() -> Iterator[Row]:
     for n, m, form in (100, 6, np.asarray), (1_000_000, 20, np.asarray), (1_000_000, 20, pd.DataFrame):
         X, y = table(n, m)
@@ -137,7 +156,14 @@ def beside_one_regression() -> Iterator[Row]:
 
 
 def run(peer: Peer, floor_source: Path | None) -> Iterator[dict[str, Any]]:
-    for rows in criteria(peer), exhaustive(floor_source), multistage(peer), networks(peer), beside_one_regression():
+    for rows in (
+        criteria(peer),
+        exhaustive(floor_source),
+        multistage(peer),
+        networks(peer),
+        ensembles(),
+        beside_one_regression(),
+    ):
         for job, unit, ours, rival, theirs in rows:
             print(f"{job:48} {ours:8.3g} {unit:11} {theirs / ours:8.2f}× {rival}", flush=True)
             yield {"job": job, "unit": unit, "ours": ours, "rival": rival, "theirs": theirs, "ratio": theirs / ours}

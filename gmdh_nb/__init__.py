@@ -6,6 +6,9 @@ from .core.datasets import load_cement, load_diabetes, load_longley, load_ozone
 from .core.formulas import Formula
 from .core.saving import load, save
 from .core.splits import EveryThird, Halves, RollingOrigin, Tail
+from .modelling.choosing import advise
+from .modelling.classification import GMDHClassifier
+from .modelling.regression import GMDHRegressor
 from .networks.active_neurons import ActiveNeuronNet
 from .networks.multilayered import Mia
 from .networks.recurrent import Gria
@@ -21,6 +24,8 @@ __all__ = [
     "Custom",
     "EveryThird",
     "Formula",
+    "GMDHClassifier",
+    "GMDHRegressor",
     "Gia",
     "Gria",
     "Halves",
@@ -37,6 +42,7 @@ __all__ = [
     "Root",
     "SequentialPair",
     "Tail",
+    "advise",
     "delta2",
     "load",
     "load_cement",

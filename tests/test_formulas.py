@@ -42,7 +42,7 @@ def test_awkward_names_in_text_latex_and_plots():
 @every_export
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_every_function(export, name, tmp_path):
-    table = np.array([[0.5, 0.5], [2, 1], [1, 3], [np.nan if name == "fill" else 4, 2]])
+    table = np.array([[0.5, 0.5], [2, 1], [1, 3], [np.nan if name in ("fill", "missing") else 4, 2]])
     call = (name, *[var(0), var(1), 3.5][: FUNCTIONS[name].arity])
     formula = g.Formula(
         ("u", "v"), (("z", call), ("y", ("add", ("mul", -1.0, ("pow", var(2), 2.0)), ("div", -2.0, var(1)))))

@@ -43,10 +43,15 @@ def test_round_trip(model, target, tmp_path):
 def test_files_from_released_versions_open_whole(path, tmp_path):
     """The fixtures are never regenerated: they stand for users' files."""
     model, expected = g.load(path), json.loads(path.with_name(path.name.replace("model", "expected")).read_text())
-    np.testing.assert_allclose(model.predict(X[:5]), expected["predictions"], rtol=1e-12)
-    np.testing.assert_allclose(model.path_.criterion, expected["path"])
+    np.testing.assert_allclose(
+        getattr(model, "predict_proba", model.predict)(X[:5]), expected["predictions"], rtol=1e-12
+    )
+    if "path" in expected:
+        np.testing.assert_allclose(model.path_.criterion, expected["path"])
+    if "intervals" in expected:
+        np.testing.assert_allclose(model.predict_interval(X[:5]), expected["intervals"])
     np.testing.assert_allclose(model.formula_(X[:5]), expected["predictions"], rtol=1e-12)
-    assert not hasattr(model, "summary") or str(model.formula_) in model.summary()
+    assert not hasattr(model, "summary") or model.summary().startswith(type(model).__name__)
     g.save(model, tmp_path / "again.json")
     assert g.load(tmp_path / "again.json").formula_ == model.formula_
 

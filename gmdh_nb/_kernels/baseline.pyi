@@ -27,6 +27,15 @@ def pair_sums(
     signals: _Floats, pairs: NDArray[np.intp], y: _Floats, weights: _Floats | None, first: int, last: int
 ) -> _Floats: ...
 def neuron_outputs(signals: _Floats, pairs: NDArray[np.intp], w: _Floats, out: _Floats) -> None: ...
+def forward_paths(
+    total: _Floats,
+    blocks: _Floats,
+    held: NDArray[np.intp],
+    columns: NDArray[np.intp],
+    target: int,
+    ridge: _Floats,
+    n_steps: int,
+) -> _Floats: ...
 def solve_neurons(grams: _Floats, live: _Floats, threshold: float) -> _Floats: ...
 def run_tape(
     code: NDArray[np.intc],

@@ -52,6 +52,8 @@ FUNCTIONS = {
                       "IF({0}>{1},1,0)", r"\mathbf{{1}}\left[{0} > {1}\right]"),
     "equals": Function(2, lambda a, b: 1.0 * (a == b), "(1.0*({0} == {1}))", "(1.0*({0} == {1}))",
                        "IF({0}={1},1,0)", r"\mathbf{{1}}\left[{0} = {1}\right]"),
+    "missing": Function(1, lambda a: 1.0 * np.isnan(a), "(1.0*np.isnan({0}))", "(isnan({0}) ? 1.0 : 0.0)",
+                        "IF(ISNUMBER({0}),0,1)", r"\mathrm{{missing}}({0})"),
     "fill": Function(2, lambda a, b: np.where(np.isnan(a), b, a), "np.where(np.isnan({0}), {1}, {0})",
                      "(isnan({0}) ? {1} : {0})", "IF(ISNUMBER({0}),{0},{1})", r"\mathrm{{fill}}({0}, {1})"),
 }
@@ -164,6 +166,7 @@ def to_sympy(expr: Expr, variables: Sequence[Any]) -> Any:
         "clip": lambda a, low, high: sympy.Min(sympy.Max(a, low, evaluate=False), high, evaluate=False),
         "above": lambda a, b: sympy.Piecewise((1, a > b), (0, True)),
         "equals": lambda a, b: sympy.Piecewise((1, sympy.Eq(a, b)), (0, True)),
+        "missing": lambda a: sympy.Piecewise((0, a > -np.finfo(float).max), (1, True)),
         "fill": lambda a, b: sympy.Piecewise((a, a > -np.finfo(float).max), (b, True)),  # false only for NaN
     }
     build = composed.get(expr[0]) or getattr(sympy, _SYMPY_NAMES.get(expr[0]) or expr[0])

@@ -29,7 +29,7 @@ def labelled_axes(ax: "Axes | None", xlabel: str, ylabel: str, height: float = 3
 
 
 def plot_path(
-    steps: Sequence[int], values: Sequence[float], chosen: int, names: tuple[str, str], ax: "Axes | None"
+    steps: Sequence[int], values: Sequence[float], chosen: int | None, names: tuple[str, str], ax: "Axes | None"
 ) -> "Axes":
     """The criterion against complexity, with the chosen complexity marked."""
     from matplotlib.ticker import MaxNLocator
@@ -37,11 +37,12 @@ def plot_path(
     ax = labelled_axes(ax, *names)
     finite = [value for value in values if np.isfinite(value)]
     ax.plot(steps, values, "o-", markersize=4)
-    ax.axvline(chosen, color="C1", linestyle="--", label="chosen")
+    if chosen is not None:
+        ax.axvline(chosen, color="C1", linestyle="--", label="chosen")
+        ax.legend()
     if finite and min(finite) > 0 and max(finite) > 30 * min(finite):  # or the minimum could not be seen
         ax.set_yscale("log")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    ax.legend()
     return ax
 
 

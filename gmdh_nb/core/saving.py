@@ -50,6 +50,8 @@ def _encode(value: Any, where: str) -> Any:
         return [_encode(item, where) for item in value]
     if isinstance(value, list):
         return {"list": _encode(tuple(value), where)}
+    if isinstance(value, dict):
+        return {"dict": _encode(tuple(value.items()), where)}
     if isinstance(value, np.ndarray | pd.Index | pd.Series):
         return {"array": _encode(tuple(value.tolist()), where)}
     if _CLASSES.get(type(value).__name__) is type(value):
@@ -100,6 +102,8 @@ def _decode(value: Any) -> Any:
             return float(text)
         case {"list": list(items)}:
             return list(_decode(items))
+        case {"dict": list(items)}:
+            return dict(_decode(items))
         case {"array": list(items)}:
             decoded = _decode(items)
             numeric = all(isinstance(item, int | float) for item in np.array(decoded, dtype=object).flat)

@@ -21,7 +21,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from ..core import plots
-from ..core.expressions import Expr, substitute, var, variables_in
+from ..core.expressions import Expr, var, variables_in
 from ..core.formulas import Formula, Steps
 from ..core.inputs import Floats, Rows, Table, read_classes, read_rows, read_table
 from ..core.saving import register
@@ -178,10 +178,7 @@ def _formula(net: "ActiveNeuronNet") -> Formula:
         inner = getattr(neuron.model, "formula_", None)
         if not isinstance(inner, Formula) or neuron.n_classes:
             raise AttributeError(f"This net has no formula_: its neurons are {type(neuron.model).__name__}.")
-        local, steps.digits = [made.get(source) for source in neuron.reads], max(steps.digits, inner.digits)
-        for name, expr in inner.steps[:-1]:
-            local.append(steps.add(f"{name}_{signal}", substitute(expr, local.__getitem__)))
-        results[signal] = substitute(inner.steps[-1][1], local.__getitem__)
+        results[signal] = steps.include(inner, [made.get(source) for source in neuron.reads], f"_{signal}")
         if any(signal in _used(other) for _, other in net.neurons_):
             made[signal] = steps.add(neuron.name, ("clip", results[signal], neuron.low, neuron.high))
     return steps.formula([results[signal] for signal in net.outputs_])

@@ -65,7 +65,7 @@ class Task:
     def standardised(self, steps: Steps, j: int) -> Expr:
         """The step that standardises input `j`."""
         mean, spread = float(self.means[j]), float(self.spreads[j])
-        steps.digits = max(steps.digits, 5 + math.ceil(math.log10(1 + abs(mean) / spread)))
+        steps.show(mean, spread)
         return steps.add(f"z{self.columns[j]}", ("div", total(var(self.columns[j]), -mean), spread))
 
 
