@@ -45,5 +45,5 @@ def errors(peer: Peer, X: np.ndarray, y: np.ndarray) -> pd.Series:
 def run(peer: Peer) -> pd.DataFrame:
     table = pd.DataFrame({name: errors(peer, X, y) for name, X, y in islice(tables(), 0, None, 4)}).T
     ratios = table.div(table.pop("LinearRegression"), axis=0).rename_axis("table")
-    print(pd.DataFrame({"geometric mean": np.exp(np.log(ratios).mean()), "worst": ratios.max()}).round(3))
+    print(pd.DataFrame({"geometric mean": np.exp(np.log(ratios.clip(0.25, 4)).mean()), "worst": ratios.max()}).round(3))
     return ratios

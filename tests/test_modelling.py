@@ -196,6 +196,38 @@ def test_gross_outliers_are_set_aside_and_reported():
     assert model.score(new, truth) > clean.score(new, truth) - 0.01
 
 
+@pytest.mark.parametrize("share, size", [(0.01, 100), (0.05, 30)])
+@pytest.mark.parametrize("n", [200, 7000])
+def test_a_share_of_outliers(share, size, n):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(n, 4))
+    y = X[:, 0] + X[:, 1] ** 2 + 0.2 * rng.normal(size=n)
+    y[: int(share * n)] += size
+    assert np.std(GMDHRegressor().fit(X, y).predict(X) - X[:, 0] - X[:, 1] ** 2) < 0.15
+    assert GMDHRegressor().fit(X, y).predict(X).mean() == pytest.approx(np.mean(X[:, 0] + X[:, 1] ** 2), abs=0.1)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_rare_events_and_heavy_tails_are_not_outliers(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(300, 3))
+    for y in (rng.random(300) < 0.04) * rng.uniform(50, 100, 300), rng.lognormal(sigma=2.5, size=300):
+        model = GMDHRegressor().fit(X, y)
+        assert len(model.outliers_) == 0
+        assert model.predict(X).mean() == pytest.approx(y.mean(), rel=0.25)
+
+
+def test_a_long_tables_law_has_its_rare_terms():
+    X = np.c_[np.random.default_rng(0).normal(size=(30_000, 2)), np.arange(30_000)[:, None] == [5, 6, 7]]
+    model = GMDHRegressor().fit(X, X @ [3, 2, 1, 1, 1])
+    np.testing.assert_allclose(model.coef_, [3, 2, 1, 1, 1])
+
+
+def test_a_constant_column_of_a_long_table_has_no_terms():
+    X, y = curved(0, 5000)
+    assert GMDHRegressor().fit(np.c_[X, np.full(5000, 0.1)], y).feature_importances_[-1] == 0
+
+
 @pytest.mark.parametrize("max_terms", [None, 2])
 @pytest.mark.parametrize("level", [0.5, 0.9])
 def test_intervals_cover(max_terms, level):

@@ -185,7 +185,9 @@ def read_classes(X: Any, y: Any, sample_weight: Any = None, read: Reader = as_co
         X, pd.Series(codes, y.index, name=y.name) if isinstance(y, pd.Series) else codes, sample_weight, read
     )
     if table.Y.min() == table.Y.max():
-        raise ValueError(f"y has only one class, {classes[int(table.Y[0, 0])]!r}. A classifier needs two or more.")
+        raise ValueError(
+            f"y has only one class, {classes.tolist()[int(table.Y[0, 0])]!r}. A classifier needs two or more."
+        )
     return table, classes
 
 # %% ../../nbs/01_core/01_inputs.ipynb #09463a0c

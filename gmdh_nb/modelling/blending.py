@@ -86,13 +86,13 @@ def _on_logs(design: Design, y: Floats) -> _Member:
     return _Member("logarithm", lift * fitted, lift * held_out, term=term)
 
 
-def _linear_columns(design: Design) -> tuple[list[Term], Floats]:
+def _linear_columns(design: Design, rows: Any) -> tuple[list[Term], Floats]:
     terms = [term for term in design.terms if term.kappa == LINEAR]
-    return terms, np.array([design.signals.values[term.expr[1]][design.rows] for term in terms]).T
+    return terms, np.array([design.signals.values[term.expr[1]][rows] for term in terms]).T
 
 
 def _from_estimator(design: Design, y: Floats, estimator: Any, k: int) -> _Member:
-    (terms, X), held_out = _linear_columns(design), np.empty(len(y))
+    (terms, X), held_out = _linear_columns(design, design.rows), np.empty(len(y))
     model = clone(estimator).fit(X, y, design.weights)
     for fit, check in dealt(design.block[design.rows], 4):
         held_out[check] = clone(estimator).fit(X[fit], y[fit], design.weights[fit]).predict(X[check])
@@ -105,38 +105,45 @@ def _from_estimator(design: Design, y: Floats, estimator: Any, k: int) -> _Membe
         term=lambda: steps.add(name, steps.include(model.formula_, arguments, f"_{name}")),
     )
 
-# %% ../../nbs/04_modelling/02_blending.ipynb #ecaa9034
-def _plain(X: Floats, y: Floats, weights: Floats, degree: int) -> tuple[float, Multi]:
+# %% ../../nbs/04_modelling/02_blending.ipynb #15ff6e65
+def _plain(design: Design, X: Floats, degree: int) -> tuple[float, Multi]:
     """A plain search, and its estimated held-out δ²."""
     criterion = "prediction" if degree == 1 else "structure"
-    model = Multi(degree, criterion=criterion, freedom=4, patience=6, n_jobs=1, progress=False).fit(X, y, weights)
-    (found,) = model.selections_
-    possible = 0 < len(found.terms) < len(np.unique(X, axis=0)) - 2  # or it may just pass through every row
+    model = Multi(degree, criterion=criterion, freedom=4, patience=6, n_jobs=1, progress=design.progress)
+    (found,) = model.fit(X, design.signals.table.Y[:, 0], design.signals.weights).selections_
+    possible = 0 < len(found.terms) < design.n_distinct - 2  # or it may just pass through every row
     return found.delta2 / (1 - (len(found.terms) + 1) / found.n_rows) ** 2 if possible else np.inf, model
 
 
-def _law(design: Design, y: Floats, error: float) -> tuple[Sum, Floats] | None:
+def _law(design: Design, error: float) -> tuple[Sum, Floats] | None:
     """A plain formula that should replace a blend with this δ², and its residuals, if there is one."""
-    (terms, X), n = _linear_columns(design), design.weights.sum()
-    if not terms or n < 5 or (error > 0.06 and n > 50):
+    y, weights, n = design.signals.table.Y[:, 0], design.signals.weights, design.signals.weights.sum()
+    if not design.terms or n < 5 or (error > 0.06 and n > 50):
         return None
-    least, search = _plain(X, y, design.weights, 1)
+    terms, X = _linear_columns(design, slice(None))
+    least, search = _plain(design, X, 1)
     limit = min(1.3 * error + 1e-12, 0.02)
     if (
         least > 1e-24
         and len(terms) <= 20
-        and (curved := _plain(X, y, design.weights, 2))[0] < min(least / 4, max(error / 2, 1e-12))
+        and (curved := _plain(design, X, 2))[0] < min(least / 4, max(error / 2, 1e-12))
     ):
         least, search = curved
     if least > limit:
         return None
     (found,), widening = search.selections_, 1 / (1 - (len(search.terms_) + 1) / n)
     offered = candidates(Polynomial(search.degree), X, search.formula_.inputs)
-    means, spreads = mean_and_spread(np.array([evaluate(offered[label], X.T) for label in found.terms]), design.weights)
+    means, spreads = mean_and_spread(np.array([evaluate(offered[label], X.T) for label in found.terms]), weights)
     exprs = tuple(substitute(offered[label], lambda j: terms[j].expr) for label in found.terms)
-    level = float(design.weights @ y / n)
-    law = Sum(level, float(design.scales[0]), exprs, found.coef, tuple(means.tolist()), tuple(spreads.tolist()))
-    return law, (y - search.predict(X)) * widening
+    law = Sum(
+        float(design.levels[0]),
+        float(design.scales[0]),
+        exprs,
+        found.coef,
+        tuple(means.tolist()),
+        tuple(spreads.tolist()),
+    )
+    return law, (y[design.rows] - search.predict(X[design.rows])) * widening
 
 # %% ../../nbs/04_modelling/02_blending.ipynb #e626d595
 def distilled(lines: Floats, teacher: Floats, weights: Floats, max_terms: int) -> tuple[Floats, Floats]:
@@ -203,7 +210,7 @@ def blend(table: Table, levels: Levels, networks: Sequence[Any], max_terms: int,
     weights = np.where(weights > 0.02 / len(members), weights, 0) / weights[weights > 0.02 / len(members)].sum()
     predicted, fitted = (weights @ np.array(lines) for lines in zip(*((m.held_out, m.fitted) for m in members)))
     error = float(shares @ ((predicted - y) / scale) ** 2)
-    if error > 0 and (found := _law(design, y, error)):
+    if error > 0 and (found := _law(design, error)):
         law, residuals = found
         error = float(shares @ (residuals / scale) ** 2)
         return Blend(design, (("law", 1.0, error),), _shortened(design, law, error), y - residuals, residuals, law)

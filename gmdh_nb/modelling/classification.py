@@ -53,7 +53,7 @@ def _logistic(design: Design, codes: Rows, n_classes: int, strength: float, guid
         if len(seen) > 1 and len(columns):
             solver = "newton-cholesky" if len(columns) * n_classes < 300 else "lbfgs"
             model = LogisticRegression(
-                C=1 / strength, solver=solver, tol=1e-10 if solver[0] == "n" else 1e-5, max_iter=1000
+                C=1 / strength, solver=solver, tol=1e-8 if solver[0] == "n" else 1e-5, max_iter=1000
             )
             model.fit(design.lines[columns][:, rows].T, codes[rows], design.weights[rows])
             coef[np.ix_(seen[-len(model.coef_) :], np.r_[0, columns])] = np.c_[model.intercept_, model.coef_]

@@ -36,9 +36,10 @@ class Term(NamedTuple):
 def mean_and_spread(values: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """Of each line. A spread that is only rounding is zero."""
     shares = weights / weights.sum()
-    mean = values @ shares
-    peak = np.abs(values - mean[..., None]).max(axis=-1)
-    spread = peak * np.sqrt(((values - mean[..., None]) / np.where(peak, peak, 1)[..., None]) ** 2 @ shares)
+    gaps = values - values[..., :1]  # so that a constant line gives exact zeros
+    offset, peak = gaps @ shares, np.abs(gaps).max(axis=-1)
+    mean = values[..., 0] + offset
+    spread = peak * np.sqrt(((gaps - offset[..., None]) / np.where(peak, peak, 1)[..., None]) ** 2 @ shares)
     return mean, np.where(spread > 1e-14 * np.abs(mean), spread, 0)
 
 # %% ../../nbs/04_modelling/01_preparation.ipynb #95b9fa4c
@@ -77,6 +78,7 @@ class Signals:
         """A linear term held to its range and standardised, and its curved terms."""
         name, x = self.steps.names[term.expr[1]], self.values[term.expr[1]]
         low, high, (mean, spread) = float(x.min()), float(x.max()), map(float, mean_and_spread(x, self.weights))
+        spread = spread or high - low  # rounding, at the edge of counting as constant
         self.steps.show(mean, spread)
         held = self.step(f"{name}_c", ("clip", term.expr, low, high))
         z = self.step(f"{name}_z", ("div", total(held, -mean), spread))

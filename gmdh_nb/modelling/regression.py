@@ -39,25 +39,32 @@ def _without(table: Table, rows: Rows) -> Table:
     return replace(table, X=np.delete(table.X, rows, axis=0), Y=np.delete(table.Y, rows, axis=0), weights=weights)
 
 
+def _errors(found: Blend) -> tuple[Floats, float]:
+    """Each row's error, and the typical one: a standard deviation, if they are normal."""
+    table, errors = found.design.signals.table, np.abs(found.residuals)
+    typical = float(_quantiles(errors, found.design.weights, 0.68))
+    if len(errors) < len(table.X):  # only working rows have held-out errors, but in so long a table fitted ones serve
+        errors = np.abs(table.Y[:, 0] - _formula(_record(found), -1).run(table.X)[:, 0])
+    return errors, max(typical, 1e-7 * float(found.design.scales[0]))
+
+
 def _robust(table: Table, levels: Levels, model: "GMDHRegressor") -> tuple[Blend, Rows]:
     """The blend, and the rows that were set aside."""
     options = levels, model.networks, max(30, min(model.max_terms or 0, 200)), model.progress
-    found, everyone = blend(table, *options), np.arange(len(table.X))
-    kept, weights = everyone, np.ones(len(everyone)) if table.weights is None else table.weights
-    for _ in range(3):  # a huge outlier can hide smaller ones
-        errors, rows = np.abs(found.residuals), found.design.rows
-        typical = _quantiles(errors, found.design.weights, 0.68)  # a standard deviation, for normal errors
-        if len(rows) < len(kept):  # not all rows have held-out errors, but in so long a table the fitted ones serve
-            errors = np.abs(table.Y[kept, 0] - _formula(_record(found), -1).run(table.X[kept])[:, 0])
-        others = kept[errors <= 10 * typical]
-        if found.path[-1][0] < 1e-12 or len(others) == len(kept) or weights[others].sum() < 0.9 * weights.sum():
+    first = found = blend(table, *options)
+    kept = everyone = np.arange(len(table.X))
+    weights, scale, (errors, typical) = first.design.signals.weights, first.design.scales[0], _errors(first)
+    before = errors
+    for _ in range(4):  # a huge outlier can hide smaller ones
+        if errors.max() <= 8 * typical:
+            better = weights[kept] @ (errors / scale) ** 2 < weights[kept] @ (before[kept] / scale) ** 2 / 2
+            return (found, np.setdiff1d(everyone, kept)) if better else (first, everyone[:0])
+        kept = kept[errors <= 8 * typical]
+        if weights[kept].sum() < 0.9 * weights.sum() or not np.ptp(table.Y[kept]):
             break
-        rival = blend(_without(table, np.setdiff1d(everyone, others)), *options)
-        before = np.average((errors[errors <= 10 * typical] / typical) ** 2, weights=weights[others])
-        if np.average((rival.residuals / typical) ** 2, weights=rival.design.weights) > before / 2:
-            break
-        found, kept = rival, others
-    return found, np.setdiff1d(everyone, kept)
+        found = blend(_without(table, np.setdiff1d(everyone, kept)), *options)
+        errors, typical = _errors(found)
+    return first, everyone[:0]
 
 # %% ../../nbs/04_modelling/03_regression.ipynb #a8af2f73
 _LEVELS = np.r_[np.linspace(0, 0.98, 99), 0.99, 0.995, 0.999, 1]

@@ -144,7 +144,7 @@ def _by_projection(
         for row, (terms, choices) in enumerate(zip(neurons, unmasked), start):
             structures = (tuple(places[term] for term in compress(terms, choice)) for choice in choices)
             values[row] = [objective.unit * objective.score(structure) for structure in structures]
-    return values
+    return values.clip(-1e300)  # AIC is minus infinity for an exact fit
 
 
 def score_neurons(
