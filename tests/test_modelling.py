@@ -321,8 +321,8 @@ def test_a_short_rule_is_the_decision():
     "n, m, noise, method",
     [
         (200, 5, 0.1, 'Combi(criterion="structure")'),
-        (20, 5, 0.1, 'Combi(criterion="press")'),
-        (200, 5, 1, 'Combi(criterion="press")'),
+        (20, 5, 0.1, "Combi(cv=5)"),
+        (200, 5, 1, "Combi(cv=5)"),
         (500, 40, 0.1, 'Multi(criterion="structure")'),
         (50, 80, 0.1, "Gia()"),
         (300, 5, 6, "GMDHRegressor()"),

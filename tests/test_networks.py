@@ -183,6 +183,9 @@ def test_exports_of_thirty_layers(export, net, tmp_path):
     assert net.n_layers_ == 30
     assert len(net.formula_.to_code("python")) < 30 * 6 * 500
     new = np.r_[X[:20], 3 * X[:20]]
+    if isinstance(net, Ria):
+        with pytest.raises(ValueError, match="inline=False"):
+            net.formula_.sympy()
     np.testing.assert_allclose(export(net.formula_, new, tmp_path), net.predict(new), rtol=0, atol=1e-9 * y.std())
 
 

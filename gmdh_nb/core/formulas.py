@@ -118,7 +118,8 @@ class Formula:
     def sympy(self, inline: bool = True) -> Any:
         """The output as a SymPy expression of the inputs, or a list of them for several outputs.
 
-        With `inline=False`, a list of one equation for each step: the form to use for a deep network.
+        With `inline=False`, a list of one equation for each step: the form to use for a deep network, whose
+        single expression would double with each layer. One with over 5,000 symbols in it is refused.
         """
         import sympy
 
@@ -126,6 +127,11 @@ class Formula:
         if not inline:
             steps = zip(values[len(self.inputs) :], self.steps)
             return [sympy.Eq(symbol, to_sympy(expr, values), evaluate=False) for symbol, (_, expr) in steps]
+        sizes = [1] * len(values)
+        for _, expr in self.steps:
+            sizes.append(sum(sizes[j] for j in variables_in(expr)))
+        if max(sizes) > max(5000, len(self.inputs)):
+            raise ValueError("Written as one expression, this formula would be huge. Use sympy(inline=False).")
         for _, expr in self.steps:
             values.append(to_sympy(expr, values))
         return values[-1] if self.n_outputs == 1 else values[-self.n_outputs :]

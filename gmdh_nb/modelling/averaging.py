@@ -54,9 +54,12 @@ def average(blocks: Floats, columns: Rows, target: int, ridge: Floats, max_terms
     return Average(held_out.mean(axis=0), held_out, float(errors(mixed[:, None])[0]))
 
 
-def single_path(gram: Floats, max_terms: int) -> Floats:
-    """path[size]: plain forward selection of the last column of a Gram matrix on the others, the first being ones."""
+def single_path(gram: Floats, max_terms: int, ridge: float = 0.0) -> Floats:
+    """path[size]: forward selection of the last column of a Gram matrix on the others, the first being ones."""
     m, none = len(gram) - 1, np.zeros((1, 0), np.intp)
-    paths = _kernels.active.forward_paths(gram, gram[None], none, np.arange(m), m, np.zeros(m), min(max_terms + 1, m))
+    columns = np.arange(m)
+    paths = _kernels.active.forward_paths(
+        gram, gram[None], none, columns, m, ridge * (columns > 0), min(max_terms + 1, m)
+    )
     path: Floats = paths[0]
     return path

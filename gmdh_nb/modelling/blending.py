@@ -145,11 +145,16 @@ def _law(design: Design, error: float) -> tuple[Sum, Floats] | None:
     )
     return law, (y[design.rows] - search.predict(X[design.rows])) * widening
 
-# %% ../../nbs/04_modelling/02_blending.ipynb #e626d595
+# %% ../../nbs/04_modelling/02_blending.ipynb #ab9f8359
+_KAPPA = 10.0
+
+
 def distilled(lines: Floats, teacher: Floats, weights: Floats, max_terms: int) -> tuple[Floats, Floats]:
     """The coefficients on the lines at each size, and each size's mean squared distance from the teacher."""
     Z = np.vstack([lines, teacher]) * np.sqrt(weights / weights.sum())
-    path = single_path(Z @ Z.T, max_terms)
+    gram = Z @ Z.T
+    missed = ((single_path(gram, min(max_terms, 10))[-1] @ Z[:-1] - Z[-1]) ** 2).sum()
+    path = single_path(gram, max_terms, _KAPPA * missed / weights.sum())
     path = path[np.unique((path[:, 1:] != 0).sum(axis=1), return_index=True)[1]]
     return path, ((path @ Z[:-1] - Z[-1]) ** 2).sum(axis=1)
 

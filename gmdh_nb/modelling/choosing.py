@@ -46,7 +46,7 @@ def _recommended(delta2: float, n: float, m: int) -> tuple[str, str]:
             f"The noise is low and the table long, so the papers seek the physical model by an internal "
             f"criterion. {why} Raise the degree, or give a basis, if the law may be curved."
         )
-    return f'{search}(criterion="press")', (
+    return f"{search}(cv=5)", (
         f"The table is {'short' if delta2 < 0.1 else 'noisy'}, so a model simpler than the truth will predict best, "
         f"and the papers choose it by an external criterion. {why} "
         "For accuracy alone, GMDHRegressor() averages many such models."

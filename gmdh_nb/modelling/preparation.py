@@ -118,12 +118,12 @@ class Design:
         self.block, every = ranks % N_BLOCKS, self.n_distinct // _WORKING_ROWS + 1
         self.rows = np.flatnonzero(ranks // N_BLOCKS % every == 0)
         self.weights = signals.weights[self.rows]
-        self._use([term for j in range(len(signals.table.inputs)) for term in signals.plain(j)], grams=False)
-        self._use(self._rich())
+        self.use([term for j in range(len(signals.table.inputs)) for term in signals.plain(j)], grams=False)
+        self.use(_screened(self))
         if every > 1:
             size = sum(np.abs(self.member(k, True).coef[1 : len(self.terms) + 1]) for k in range(len(targets)))
             linear = self.kappas[1:] == LINEAR
-            self._use(
+            self.use(
                 [self.terms[j] for j in strongest(np.where(linear, 1e9, size), linear.sum() + _MAX_LONG)], grams=False
             )
             self.grams = self._grams(np.arange(len(y)))
@@ -132,7 +132,8 @@ class Design:
         values = [line[rows] for line in self.signals.values]
         return np.array([evaluate(term.expr, values) for term in terms]).reshape(len(terms), len(rows))
 
-    def _use(self, terms: Sequence[Term], grams: bool = True) -> None:
+    def use(self, terms: Sequence[Term], grams: bool = True) -> None:
+        """Make these the terms, on the working rows."""
         raw = self._raw(terms, self.rows)
         means, spreads = mean_and_spread(raw, self.weights)
         if len(self.rows) < len(self.block):  # a rare label may be absent from the working rows
@@ -167,31 +168,6 @@ class Design:
                 gram += Z.T @ Z
         return grams
 
-    def _rich(self) -> list[Term]:
-        linear, Z, left = self.terms, self.lines[1 : len(self.terms) + 1], self.targets[:, self.rows] * self.weights
-        chosen = strongest(np.abs(Z @ left.T).max(axis=1), _MAX_LINEAR - 40)
-        size = np.zeros(len(linear))
-        if len(linear) * (len(linear) - 1) > 2 * _MAX_PRODUCTS:
-            self._use([linear[j] for j in chosen])
-            fits = np.array([self.member(k, False).coef for k in range(len(left))])
-            left, size[chosen] = (
-                left - fits @ self.lines * self.weights,
-                np.abs(fits[:, 1 : len(chosen) + 1]).max(axis=0),
-            )
-            chosen = sorted({*chosen, *strongest(np.abs(Z @ left.T).max(axis=1), 40)})
-        size += np.abs((Z * Z) @ left.T).max(axis=1) / self.weights.sum() / 2
-        wide = strongest(size, 100)
-        matches = sum(np.abs((Z[wide] * line) @ Z[wide].T) for line in left) + np.zeros((len(wide), len(wide)))
-        pairs = [
-            (a, b) for a, b in combinations(range(len(wide)), 2) if linear[wide[a]].inputs != linear[wide[b]].inputs
-        ]
-        best = [pairs[k] for k in strongest(np.array([matches[pair] for pair in pairs]), _MAX_PRODUCTS)]
-        curved = strongest(size, _MAX_CURVED)
-        made = {j: self.signals.curves(linear[j]) for j in sorted({*curved, *(wide[k] for pair in best for k in pair)})}
-        factors = [(made[wide[a]][0], made[wide[b]][0]) for a, b in best]
-        products = [Term(("mul", a.expr, b.expr), PRODUCT, a.inputs + b.inputs) for a, b in factors]
-        return [linear[j] for j in chosen] + [term for j in curved for term in made[j][1]] + products
-
     def member(self, k: int, rich: bool) -> Average:
         """An ensemble for target `k`, from all the terms or from the linear ones."""
 
@@ -215,3 +191,32 @@ class Design:
         """A member's fitted and held-out values on the working rows, in its target's units."""
         held_out = np.einsum("ij,ji->i", member.held_out[self.block[self.rows]], self.lines)
         return tuple(self.levels[k] + self.scales[k] * line for line in (member.coef @ self.lines, held_out))
+
+# %% ../../nbs/04_modelling/01_preparation.ipynb #63c88497
+def _screened(design: "Design") -> list[Term]:
+    """The rich terms for a design that so far has only its linear ones."""
+    linear, Z, left = (
+        design.terms,
+        design.lines[1 : len(design.terms) + 1],
+        design.targets[:, design.rows] * design.weights,
+    )
+    chosen = strongest(np.abs(Z @ left.T).max(axis=1), _MAX_LINEAR - 40)
+    size = np.zeros(len(linear))  # how much each linear term seems to matter
+    if len(linear) * (len(linear) - 1) > 2 * _MAX_PRODUCTS:  # too many for all their products
+        design.use([linear[j] for j in chosen])
+        fits = np.array([design.member(k, False).coef for k in range(len(left))])
+        left, size[chosen] = (
+            left - fits @ design.lines * design.weights,
+            np.abs(fits[:, 1 : len(chosen) + 1]).max(axis=0),
+        )
+        chosen = sorted({*chosen, *strongest(np.abs(Z @ left.T).max(axis=1), 40)})
+    size += np.abs((Z * Z) @ left.T).max(axis=1) / design.weights.sum() / 2
+    wide = strongest(size, 100)
+    matches = sum(np.abs((Z[wide] * line) @ Z[wide].T) for line in left) + np.zeros((len(wide), len(wide)))
+    pairs = [(a, b) for a, b in combinations(range(len(wide)), 2) if linear[wide[a]].inputs != linear[wide[b]].inputs]
+    best = [pairs[k] for k in strongest(np.array([matches[pair] for pair in pairs]), _MAX_PRODUCTS)]
+    curved = strongest(size, _MAX_CURVED)
+    made = {j: design.signals.curves(linear[j]) for j in sorted({*curved, *(wide[k] for pair in best for k in pair)})}
+    factors = [(made[wide[a]][0], made[wide[b]][0]) for a, b in best]
+    products = [Term(("mul", a.expr, b.expr), PRODUCT, a.inputs + b.inputs) for a, b in factors]
+    return [linear[j] for j in chosen] + [term for j in curved for term in made[j][1]] + products

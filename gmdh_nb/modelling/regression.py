@@ -165,59 +165,10 @@ class Explained(FormulaEstimator):
             text.set_parse_math(False)
         return ax
 
-# %% ../../nbs/04_modelling/03_regression.ipynb #26be5233
-@register
-class GMDHRegressor(Explained, FormulaRegressor):
-    """An ensemble of self-organised models, folded into one formula. It needs no tuning.
-
-    Inputs may be numbers, booleans, text or categoricals, and may have gaps. Once fitted it has `formula_`,
-    `feature_importances_`, and `outliers_`: the positions of any rows that were set aside.
-
-    Parameters
-    ----------
-    max_terms : int, optional
-        Give the best formula of at most this many terms, in place of the whole ensemble.
-    networks : sequence of estimators
-        Further members of the blend, such as `[Gia()]`: any regressors of this package.
-    progress : bool
-        Show a progress bar for long work.
-    """
-
+# %% ../../nbs/04_modelling/03_regression.ipynb #c71569e6
+class _FittedEnsemble(Explained, FormulaRegressor):
     ensemble_: Ensemble
-    row_: int
-    outliers_: Rows
-
-    def __init__(self, max_terms: int | None = None, *, networks: Sequence[Any] = (), progress: bool = True) -> None:
-        self.max_terms, self.networks, self.progress = max_terms, networks, progress
-
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Build the ensemble for one target. Weights are frequencies."""
-        if self.max_terms is not None:
-            check_scalar(self.max_terms, "max_terms", Integral, min_val=0)
-        if not isinstance(self.networks, list | tuple) or not all(
-            isinstance(net, FormulaRegressor) for net in self.networks
-        ):
-            raise TypeError(
-                f"networks must be a list of this package's regressors, such as [Gia()], not {self.networks!r}."
-            )
-        levels = find_levels(X)
-        table = read_table(X, y, sample_weight, reader(levels))
-        if not table.flat:
-            if len(table.targets) > 1:
-                raise ValueError("GMDHRegressor models one target. Fit one for each, as MultiOutputRegressor does.")
-            column_or_1d(table.Y, warn=True)
-        found, outliers = _robust(table, levels, self)
-        ensemble = _record(found)
-        row = _row(ensemble, self.max_terms)
-        shares = (
-            ensemble.importances
-            if row == -1
-            else importances(found.design.signals, found.design.rows, [found.path[row][1]])
-        )
-        self._finish(replace(table, flat=True), _formula(ensemble, row))
-        self.ensemble_, self.row_, self.feature_importances_ = ensemble, row, np.array(shares)
-        self.outliers_ = outliers if table.present is None else np.flatnonzero(table.present)[outliers]
-        return self
+    row_: int  # of the path; -1 for the whole model
 
     def predict_interval(self, X: Any, level: float = 0.9) -> Floats:
         """Two columns, lower and upper, that should hold this share of new targets."""
@@ -292,3 +243,55 @@ class GMDHRegressor(Explained, FormulaRegressor):
             f"outliers set aside: {len(self.outliers_)}",
         ]
         return Summary("\n".join(lines))
+
+# %% ../../nbs/04_modelling/03_regression.ipynb #26be5233
+@register
+class GMDHRegressor(_FittedEnsemble):
+    """An ensemble of self-organised models, folded into one formula. It needs no tuning.
+
+    Inputs may be numbers, booleans, text or categoricals, and may have gaps. Once fitted it has `formula_`,
+    `feature_importances_`, and `outliers_`: the positions of any rows that were set aside.
+
+    Parameters
+    ----------
+    max_terms : int, optional
+        Give the best formula of at most this many terms, in place of the whole ensemble.
+    networks : sequence of estimators
+        Further members of the blend, such as `[Gia()]`: any regressors of this package.
+    progress : bool
+        Show a progress bar for long work.
+    """
+
+    outliers_: Rows
+
+    def __init__(self, max_terms: int | None = None, *, networks: Sequence[Any] = (), progress: bool = True) -> None:
+        self.max_terms, self.networks, self.progress = max_terms, networks, progress
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Build the ensemble for one target. Weights are frequencies."""
+        if self.max_terms is not None:
+            check_scalar(self.max_terms, "max_terms", Integral, min_val=0)
+        if not isinstance(self.networks, list | tuple) or not all(
+            isinstance(net, FormulaRegressor) for net in self.networks
+        ):
+            raise TypeError(
+                f"networks must be a list of this package's regressors, such as [Gia()], not {self.networks!r}."
+            )
+        levels = find_levels(X)
+        table = read_table(X, y, sample_weight, reader(levels))
+        if not table.flat:
+            if len(table.targets) > 1:
+                raise ValueError("GMDHRegressor models one target. Fit one for each, as MultiOutputRegressor does.")
+            column_or_1d(table.Y, warn=True)
+        found, outliers = _robust(table, levels, self)
+        ensemble = _record(found)
+        row = _row(ensemble, self.max_terms)
+        shares = (
+            ensemble.importances
+            if row == -1
+            else importances(found.design.signals, found.design.rows, [found.path[row][1]])
+        )
+        self._finish(replace(table, flat=True), _formula(ensemble, row))
+        self.ensemble_, self.row_, self.feature_importances_ = ensemble, row, np.array(shares)
+        self.outliers_ = outliers if table.present is None else np.flatnonzero(table.present)[outliers]
+        return self
