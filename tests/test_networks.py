@@ -8,7 +8,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from exported import EXPORTS
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.metrics import mean_squared_error
@@ -201,6 +201,7 @@ def test_sympy_and_pruning(net, tmp_path):
 @every_net
 @pytest.mark.parametrize("criterion", [None, "regularity"])
 @given(seed=seeds)
+@example(seed=4_294_967_294)  # has two neurons that are nearly, but not quite, the same function
 def test_units_origins_order_and_repeats_change_nothing(net, criterion, seed):
     X, y = curved(seed)
     net, rng = clone(net).set_params(criterion=criterion), np.random.default_rng(seed)

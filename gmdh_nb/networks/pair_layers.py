@@ -176,17 +176,21 @@ def _to_unit_spread(lines: Floats, weights: Floats | None) -> Floats:
 _DIRECTION = np.sin(np.arange(1.0, 65) ** 2)
 
 
-def _distinct(values: Sequence[float], signals: Floats, pairs: Rows, w: Floats) -> list[int]:
-    """The places of sorted neurons, less those that have an earlier one's value and outputs."""
+def _distinct(found: Sequence[Candidate], signals: Floats, pairs: Rows, w: Floats) -> list[int]:
+    """The places of sorted candidates, with only the simplest of any that have the same value and outputs."""
     sample = signals[:, :: signals.shape[1] // len(_DIRECTION) + 1].copy()
     marks = (outputs(sample, pairs, w) @ _DIRECTION[: sample.shape[1]]).tolist()
-    places, tied = [0], [marks[0]]
-    for k in range(1, len(values)):
-        if values[k] - values[k - 1] > 1e-7 * abs(values[k]):
-            tied = []
-        if not tied or all(abs(marks[k] - mark) > 1e-5 for mark in tied):
+    places, tied_from = [0], 0
+    for k in range(1, len(found)):
+        if found[k].value - found[k - 1].value > 1e-9 * abs(found[k].value):
+            tied_from = len(places)
+        for slot in range(tied_from, len(places)):
+            if abs(marks[k] - marks[places[slot]]) <= 1e-8:
+                # By size and position, not by value: rounding would choose, and the two differ once refitted.
+                places[slot] = min(places[slot], k, key=lambda place: found[place][1:5])
+                break
+        else:
             places.append(k)
-            tied.append(marks[k])
     return places
 
 
@@ -199,7 +203,7 @@ def _survivors(
     fits = [
         fit_neurons(rows, lines, pairs, subsets, offer.restraint) for rows, lines in zip(task.tracks, offer.signals)
     ]
-    places = _distinct([c.value for c in found], offer.signals[0], pairs, fits[0])[:freedom]
+    places = _distinct(found, offer.signals[0], pairs, fits[0])[:freedom]
     kept = [found[place] for place in places]
     signals = [outputs(lines, pairs[places], w[places]) for lines, w in zip(offer.signals, fits)]
     (error,) = _mean_squares(signals[0][:1] - task.tracks[0].y, task.tracks[0].weights)
