@@ -32,6 +32,15 @@ website:
           - nbs/03_networks/00_neurons.ipynb
           - nbs/03_networks/01_growth.ipynb
           - nbs/03_networks/02_pair_layers.ipynb
+      - section: Laws
+        contents:
+          - nbs/04_modelling/06_noise.ipynb
+          - nbs/04_modelling/08_laws.ipynb
+          - nbs/04_modelling/07_balance.ipynb
+          - nbs/04_modelling/09_power_laws.ipynb
+          - nbs/04_modelling/12_dynamics.ipynb
+          - nbs/04_modelling/11_differences.ipynb
+          - nbs/04_modelling/10_processes.ipynb
       - section: Ensembles
         contents:
           - nbs/04_modelling/00_averaging.ipynb
@@ -45,6 +54,7 @@ website:
           - nbs/01_core/07_splits.ipynb
           - nbs/01_core/11_criteria.ipynb
           - nbs/01_core/10_projection.ipynb
+          - nbs/01_core/17_levels.ipynb
       - section: Using a model
         contents:
           - nbs/01_core/05_formulas.ipynb

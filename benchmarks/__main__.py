@@ -3,6 +3,7 @@
 import argparse
 import platform
 import re
+from importlib import import_module
 from pathlib import Path
 
 import pandas as pd
@@ -13,6 +14,7 @@ from benchmarks.peers import Peer
 from gmdh_nb import _kernels
 
 RESULTS = Path(__file__).parent / "results"
+ALONE = ["dynamics"]  # modules whose run() returns tables by name
 
 
 def hardware() -> str:
@@ -24,17 +26,23 @@ def hardware() -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
-    parser.add_argument("part", nargs="?", choices=["speed", "accuracy"], help="default: both")
+    parser.add_argument("part", nargs="?", choices=["speed", "accuracy", *ALONE], help="default: all")
     parser.add_argument("--floor", type=Path, help="a bare C search(m, fit, check, out) to time beside Combi")
     options = parser.parse_args()
-    with Peer() as peer, threadpool_limits(1):
-        if options.part != "accuracy":
-            table = pd.DataFrame(speed.run(peer, options.floor))
+    with threadpool_limits(1):
+        if options.part in (None, "speed"):
+            with Peer() as peer:
+                table = pd.DataFrame(speed.run(peer, options.floor))
             table.to_csv(RESULTS / "speed.csv", index=False, float_format="%.3g")
             (RESULTS / "hardware.txt").write_text(hardware() + "\n")
-        if options.part != "speed":
-            accuracy.run(peer).to_csv(RESULTS / "accuracy.csv", float_format="%.4g")
+        if options.part in (None, "accuracy"):
+            with Peer() as peer:
+                accuracy.run(peer).to_csv(RESULTS / "accuracy.csv", float_format="%.4g")
             classification.run().to_csv(RESULTS / "classification.csv", float_format="%.4g")
+        for part in ALONE:
+            if options.part in (None, part):
+                for name, table in import_module(f"benchmarks.{part}").run().items():
+                    table.to_csv(RESULTS / f"{name}.csv", index=False, float_format="%.4g")
 
 
 if __name__ == "__main__":

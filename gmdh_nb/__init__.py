@@ -2,12 +2,17 @@
 
 from .core.bases import Apply, Basis, Custom, Harmonic, Inverse, Log, Logistic, Polynomial, Root
 from .core.criteria import ParallelPair, SequentialPair, delta2
-from .core.datasets import load_cement, load_diabetes, load_longley, load_ozone
+from .core.datasets import load_cement, load_diabetes, load_longley, load_macro, load_ozone, load_planets, load_series
 from .core.formulas import Formula
 from .core.saving import load, save
 from .core.splits import EveryThird, Halves, RollingOrigin, Tail
 from .modelling.choosing import advise
 from .modelling.classification import GMDHClassifier
+from .modelling.dynamics import DynamicsFinder
+from .modelling.laws import LawFinder
+from .modelling.noise import critical_variances, ideal_criterion, locus_of_minima
+from .modelling.power_laws import PowerLaw
+from .modelling.processes import ProcessApproximator
 from .modelling.regression import GMDHRegressor
 from .networks.active_neurons import ActiveNeuronNet
 from .networks.multilayered import Mia
@@ -22,6 +27,7 @@ __all__ = [
     "Basis",
     "Combi",
     "Custom",
+    "DynamicsFinder",
     "EveryThird",
     "Formula",
     "GMDHClassifier",
@@ -31,23 +37,32 @@ __all__ = [
     "Halves",
     "Harmonic",
     "Inverse",
+    "LawFinder",
     "Log",
     "Logistic",
     "Mia",
     "Multi",
     "ParallelPair",
     "Polynomial",
+    "PowerLaw",
+    "ProcessApproximator",
     "Ria",
     "RollingOrigin",
     "Root",
     "SequentialPair",
     "Tail",
     "advise",
+    "critical_variances",
     "delta2",
+    "ideal_criterion",
     "load",
     "load_cement",
     "load_diabetes",
     "load_longley",
+    "load_macro",
     "load_ozone",
+    "load_planets",
+    "load_series",
+    "locus_of_minima",
     "save",
 ]

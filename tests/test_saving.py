@@ -43,6 +43,12 @@ def test_round_trip(model, target, tmp_path):
 def test_files_from_released_versions_open_whole(path, tmp_path):
     """The fixtures are never regenerated: they stand for users' files."""
     model, expected = g.load(path), json.loads(path.with_name(path.name.replace("model", "expected")).read_text())
+    g.save(model, tmp_path / "again.json")
+    if "calls" in expected:  # expressions of the model, with their values
+        for copy in model, g.load(tmp_path / "again.json"):
+            for call, value in expected["calls"].items():
+                np.testing.assert_allclose(eval(call, {"model": copy, "X": X, "g": g, "np": np}), value, rtol=1e-7)
+        return
     np.testing.assert_allclose(
         getattr(model, "predict_proba", model.predict)(X[:5]), expected["predictions"], rtol=1e-12
     )
@@ -52,7 +58,6 @@ def test_files_from_released_versions_open_whole(path, tmp_path):
         np.testing.assert_allclose(model.predict_interval(X[:5]), expected["intervals"])
     np.testing.assert_allclose(model.formula_(X[:5]), expected["predictions"], rtol=1e-12)
     assert not hasattr(model, "summary") or model.summary().startswith(type(model).__name__)
-    g.save(model, tmp_path / "again.json")
     assert g.load(tmp_path / "again.json").formula_ == model.formula_
 
 

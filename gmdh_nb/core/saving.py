@@ -36,7 +36,8 @@ def register(cls: _T) -> _T:
 
 
 def _fitted_names(cls: type) -> list[str]:
-    return [name for base in cls.__mro__ for name in inspect.get_annotations(base) if name.endswith("_")]
+    declared = [name for base in cls.__mro__ for name in inspect.get_annotations(base) if name.endswith("_")]
+    return [name for name in declared if name not in getattr(cls, "__dataclass_fields__", ())]  # those are arguments
 
 # %% ../../nbs/01_core/02_saving.ipynb #dafe9b22
 def _encode(value: Any, where: str) -> Any:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
-from sklearn.utils import check_scalar, column_or_1d
+from sklearn.utils import check_scalar
 
 from ..core import plots
 from ..core.categories import Levels, find_levels, reader
@@ -22,7 +22,7 @@ from ..core.estimators import FormulaEstimator, FormulaRegressor, Summary
 from ..core.exports import term_label, text_name
 from ..core.expressions import Expr
 from ..core.formulas import Formula, pruned
-from ..core.inputs import Floats, Rows, Table, read_table
+from ..core.inputs import Floats, Rows, Table, one_target, read_table
 from ..core.saving import register
 from .blending import Blend, Sum, blend, importances
 
@@ -279,10 +279,7 @@ class GMDHRegressor(_FittedEnsemble):
             )
         levels = find_levels(X)
         table = read_table(X, y, sample_weight, reader(levels))
-        if not table.flat:
-            if len(table.targets) > 1:
-                raise ValueError("GMDHRegressor models one target. Fit one for each, as MultiOutputRegressor does.")
-            column_or_1d(table.Y, warn=True)
+        table = one_target(table, "GMDHRegressor")
         found, outliers = _robust(table, levels, self)
         ensemble = _record(found)
         row = _row(ensemble, self.max_terms)
@@ -291,7 +288,7 @@ class GMDHRegressor(_FittedEnsemble):
             if row == -1
             else importances(found.design.signals, found.design.rows, [found.path[row][1]])
         )
-        self._finish(replace(table, flat=True), _formula(ensemble, row))
+        self._finish(table, _formula(ensemble, row))
         self.ensemble_, self.row_, self.feature_importances_ = ensemble, row, np.array(shares)
         self.outliers_ = outliers if table.present is None else np.flatnonzero(table.present)[outliers]
         return self

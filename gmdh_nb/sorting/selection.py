@@ -18,7 +18,7 @@ import pandas as pd
 from sklearn.utils import check_scalar
 
 from ..core import plots
-from ..core.bases import Basis, Polynomial, candidates
+from ..core.bases import Basis, candidates, chosen_basis
 from ..core.criteria import Criterion, as_criterion, stages
 from ..core.estimators import SearchRegressor, Summary
 from ..core.exports import text_name
@@ -195,20 +195,21 @@ class SortingRegressor(SelectedModel):
         """Structures of up to `max_size` free terms, with the best `few` of each size if it can tell."""
         raise NotImplementedError
 
+    def _criterion(self) -> Criterion:
+        return as_criterion(self.criterion, self.cv)
+
     def _check(self, table: Table, terms: Mapping[str, Expr], kept: Sequence[int], max_size: int) -> None:
         """Raise for a bad parameter or a hopeless search, before the rows are read."""
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Choose and fit a model for each target. Weights are frequencies; `groups` goes to the splitter."""
         table = read_table(X, y, sample_weight)
-        if self.basis is not None and self.degree != 1:
-            raise ValueError(f"Give degree or basis, not both: use basis=Polynomial({self.degree}) + ...")
-        terms = candidates(Polynomial(self.degree) if self.basis is None else self.basis, table.X, table.inputs)
+        terms = candidates(chosen_basis(self.degree, self.basis), table.X, table.inputs)
         kept = _kept(self.keep, terms)
         if self.max_terms is not None and check_scalar(self.max_terms, "max_terms", Integral, min_val=0) < len(kept):
             raise ValueError(f"max_terms={self.max_terms} has no room for the {len(kept)} terms in keep.")
         max_size = (len(terms) if self.max_terms is None else int(self.max_terms)) - len(kept)
-        criterion = as_criterion(self.criterion, self.cv)
+        criterion = self._criterion()
         self._check(table, terms, kept, max_size)
         results = []
         for target, splits in self._targets_and_splits(table, criterion, groups):
