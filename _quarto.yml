@@ -41,6 +41,14 @@ website:
           - nbs/04_modelling/12_dynamics.ipynb
           - nbs/04_modelling/11_differences.ipynb
           - nbs/04_modelling/10_processes.ipynb
+      - section: Recognition
+        contents:
+          - nbs/05_recognition/02_clustering.ipynb
+          - nbs/05_recognition/00_trees.ipynb
+          - nbs/05_recognition/01_units.ipynb
+          - nbs/05_recognition/03_perceptron.ipynb
+          - nbs/05_recognition/05_pair_probabilities.ipynb
+          - nbs/05_recognition/04_events.ipynb
       - section: Ensembles
         contents:
           - nbs/04_modelling/00_averaging.ipynb

@@ -18,13 +18,18 @@ from .networks.active_neurons import ActiveNeuronNet
 from .networks.multilayered import Mia
 from .networks.recurrent import Gria
 from .networks.relaxational import Gia, Ria
+from .recognition.clustering import OCC
+from .recognition.pair_probabilities import PairProbabilityClassifier
+from .recognition.perceptron import ClusterPerceptron
 from .sorting.combinatorial import Combi
 from .sorting.multistage import Multi
 
 __all__ = [
+    "OCC",
     "ActiveNeuronNet",
     "Apply",
     "Basis",
+    "ClusterPerceptron",
     "Combi",
     "Custom",
     "DynamicsFinder",
@@ -42,6 +47,7 @@ __all__ = [
     "Logistic",
     "Mia",
     "Multi",
+    "PairProbabilityClassifier",
     "ParallelPair",
     "Polynomial",
     "PowerLaw",

@@ -36,6 +36,14 @@ def forward_paths(
     ridge: _Floats,
     n_steps: int,
 ) -> _Floats: ...
+def pair_counts(
+    first: NDArray[np.uint8],
+    others: NDArray[np.uint8],
+    classes: NDArray[np.intp],
+    n_first: int,
+    n_other: int,
+    n_classes: int,
+) -> NDArray[np.intc]: ...
 def solve_neurons(grams: _Floats, live: _Floats, threshold: float) -> _Floats: ...
 def run_tape(
     code: NDArray[np.intc],

@@ -198,6 +198,8 @@ def read_classes(X: Any, y: Any, sample_weight: Any = None, read: Reader = as_co
         raise ValueError(
             f"y has only one class, {classes.tolist()[int(table.Y[0, 0])]!r}. A classifier needs two or more."
         )
+    if len(classes) > 100:
+        raise ValueError(f"y has {len(classes)} classes, and the limit is 100. For a quantity, use GMDHRegressor.")
     return table, classes
 
 # %% ../../nbs/01_core/01_inputs.ipynb #09463a0c

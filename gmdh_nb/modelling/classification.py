@@ -15,12 +15,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import approx_fprime, minimize
 from scipy.special import log_softmax
-from sklearn.base import ClassifierMixin
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import check_scalar, compute_class_weight
 
 from ..core.categories import find_levels, reader
-from ..core.estimators import Summary
+from ..core.estimators import Summary, TableClassifier
 from ..core.expressions import Expr, product, total
 from ..core.formulas import Formula, Steps, pruned
 from ..core.inputs import Floats, Rows, Table, read_classes
@@ -141,7 +140,7 @@ def _reweighted(table: Table, classes: NDArray[Any], class_weight: Any) -> Table
 
 # %% ../../nbs/04_modelling/04_classification.ipynb #fc67a203
 @register
-class GMDHClassifier(ClassifierMixin, Explained):
+class GMDHClassifier(TableClassifier, Explained):
     """An ensemble of self-organised membership functions, with calibrated probabilities. It needs no tuning.
 
     It takes the same inputs as `GMDHRegressor`, and labels of any one type. Once fitted it has `classes_`,
@@ -157,7 +156,6 @@ class GMDHClassifier(ClassifierMixin, Explained):
         Show a progress bar for long work.
     """
 
-    classes_: NDArray[Any]
     log_loss_: float
 
     def __init__(self, max_terms: int | None = None, *, class_weight: Any = None, progress: bool = True) -> None:
@@ -169,8 +167,6 @@ class GMDHClassifier(ClassifierMixin, Explained):
             check_scalar(self.max_terms, "max_terms", Integral, min_val=0)
         levels = find_levels(X)
         table, classes = read_classes(X, y, sample_weight, reader(levels))
-        if len(classes) > 100:
-            raise ValueError(f"y has {len(classes)} classes, and the limit is 100. For a quantity, use GMDHRegressor.")
         table = table if self.class_weight is None else _reweighted(table, classes, self.class_weight)
         codes, labels = table.Y[:, 0].astype(np.intp), [str(label) for label in classes]
         signals = Signals(table, levels, [f"P({label})" for label in labels])
@@ -189,12 +185,6 @@ class GMDHClassifier(ClassifierMixin, Explained):
     def predict_proba(self, X: Any) -> Floats:
         """The probability of each of `classes_`."""
         return self._run(X)
-
-    def predict(self, X: Any) -> NDArray[Any]:
-        """The most probable class."""
-        best = self.predict_proba(X).argmax(axis=1)
-        labels: NDArray[Any] = self.classes_[best]
-        return labels
 
     @property
     def rule_(self) -> Summary:
