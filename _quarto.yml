@@ -49,6 +49,19 @@ website:
           - nbs/05_recognition/03_perceptron.ipynb
           - nbs/05_recognition/05_pair_probabilities.ipynb
           - nbs/05_recognition/04_events.ipynb
+      - section: Forecasting
+        contents:
+          - nbs/06_forecasting/04_stepwise.ipynb
+          - nbs/06_forecasting/05_harmonic.ipynb
+          - nbs/06_forecasting/06_two_level.ipynb
+          - nbs/06_forecasting/07_transitions.ipynb
+          - nbs/06_forecasting/08_analogues.ipynb
+          - nbs/06_forecasting/09_clusters.ipynb
+          - nbs/06_forecasting/10_many.ipynb
+          - nbs/06_forecasting/02_smoothing.ipynb
+          - nbs/06_forecasting/03_templates.ipynb
+          - nbs/06_forecasting/01_interface.ipynb
+          - nbs/06_forecasting/00_timelines.ipynb
       - section: Ensembles
         contents:
           - nbs/04_modelling/00_averaging.ipynb
@@ -63,6 +76,8 @@ website:
           - nbs/01_core/11_criteria.ipynb
           - nbs/01_core/10_projection.ipynb
           - nbs/01_core/17_levels.ipynb
+          - nbs/01_core/18_lags.ipynb
+          - nbs/02_sorting/04_equations.ipynb
       - section: Using a model
         contents:
           - nbs/01_core/05_formulas.ipynb

@@ -6,6 +6,13 @@ from .core.datasets import load_cement, load_diabetes, load_longley, load_macro,
 from .core.formulas import Formula
 from .core.saving import load, save
 from .core.splits import EveryThird, Halves, RollingOrigin, Tail
+from .forecasting.analogues import AnalogueForecaster
+from .forecasting.clusters import ClusterForecaster
+from .forecasting.harmonic import HarmonicForecaster
+from .forecasting.many import backtest, forecast_many
+from .forecasting.stepwise import Forecaster
+from .forecasting.transitions import TransitionForecaster
+from .forecasting.two_level import TwoLevelForecaster
 from .modelling.choosing import advise
 from .modelling.classification import GMDHClassifier
 from .modelling.dynamics import DynamicsFinder
@@ -27,13 +34,16 @@ from .sorting.multistage import Multi
 __all__ = [
     "OCC",
     "ActiveNeuronNet",
+    "AnalogueForecaster",
     "Apply",
     "Basis",
+    "ClusterForecaster",
     "ClusterPerceptron",
     "Combi",
     "Custom",
     "DynamicsFinder",
     "EveryThird",
+    "Forecaster",
     "Formula",
     "GMDHClassifier",
     "GMDHRegressor",
@@ -41,6 +51,7 @@ __all__ = [
     "Gria",
     "Halves",
     "Harmonic",
+    "HarmonicForecaster",
     "Inverse",
     "LawFinder",
     "Log",
@@ -57,9 +68,13 @@ __all__ = [
     "Root",
     "SequentialPair",
     "Tail",
+    "TransitionForecaster",
+    "TwoLevelForecaster",
     "advise",
+    "backtest",
     "critical_variances",
     "delta2",
+    "forecast_many",
     "ideal_criterion",
     "load",
     "load_cement",

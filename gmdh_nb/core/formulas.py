@@ -21,7 +21,7 @@ from .inputs import Floats, as_columns, read_rows
 from .saving import register
 from .tape import Tape
 
-# %% ../../nbs/01_core/05_formulas.ipynb #98987b55
+# %% ../../nbs/01_core/05_formulas.ipynb #8739a1d7
 _WRITERS = {"python": exports.to_python, "c": exports.to_c, "excel": exports.to_excel}
 
 
@@ -91,7 +91,7 @@ class Formula:
         return _run(self, X)
 
     def __repr__(self) -> str:
-        names = [exports.text_name(name) for name in self._names]
+        names = [exports.shown_name(name) for name in self._names]
         equations = self._equations(names, exports.text_dialect(self.digits))
         lines = [f"{name} = " + "\n    ".join(exports.runs(parts, 90)) for name, parts in equations]
         used = {j for _, expr in self.steps for j in variables_in(expr)}

@@ -41,7 +41,7 @@ def track(
         if bar is not None:
             bar.close()
 
-# %% ../../nbs/01_core/08_work.ipynb #d5857a47
+# %% ../../nbs/01_core/08_work.ipynb #9ee9abb1
 def workers(n_jobs: int | None, seconds: float) -> int:
     """How many workers to use for work that would take one of them this long."""
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
@@ -51,11 +51,13 @@ def workers(n_jobs: int | None, seconds: float) -> int:
     return int(joblib.effective_n_jobs(n_jobs or -1))
 
 
-def run_tasks(function: Callable[..., _T], tasks: Iterable[tuple[Any, ...]], n_workers: int) -> Iterator[_T]:
-    """Yield `function(*task)` for each task, in any order."""
+def run_tasks(
+    function: Callable[..., _T], tasks: Iterable[tuple[Any, ...]], n_workers: int, prefer: str = "threads"
+) -> Iterator[_T]:
+    """Yield `function(*task)` for each task, in any order. Prefer processes for work that is mostly Python."""
     if n_workers == 1:
         return (function(*task) for task in tasks)
-    parallel = joblib.Parallel(n_workers, prefer="threads", return_as="generator_unordered")
+    parallel = joblib.Parallel(n_workers, prefer=prefer, return_as="generator_unordered")
     results: Iterator[_T] = parallel(joblib.delayed(function)(*task) for task in tasks)
     return results
 

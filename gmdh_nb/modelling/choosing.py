@@ -12,7 +12,7 @@ from typing import Any
 
 from .regression import GMDHRegressor
 
-# %% ../../nbs/04_modelling/05_choosing.ipynb #23eed532
+# %% ../../nbs/04_modelling/05_choosing.ipynb #bc650470
 @dataclass(frozen=True, repr=False)
 class Advice:
     """What `advise` found."""
@@ -31,7 +31,7 @@ class Advice:
 def _recommended(delta2: float, n: float, m: int) -> tuple[str, str]:
     if delta2 > 0.8:
         return "GMDHRegressor()", (
-            "Above 0.8 the inputs explain little. The papers give up polynomials here, for clustering or analogues. "
+            "Above 0.8 the inputs explain little. The papers give up polynomials here, for OCC or analogues. "
             "A shrunken ensemble does least harm, but better inputs would help more than any method."
         )
     if m >= n or m > 1000:
