@@ -62,6 +62,15 @@ website:
           - nbs/06_forecasting/03_templates.ipynb
           - nbs/06_forecasting/01_interface.ipynb
           - nbs/06_forecasting/00_timelines.ipynb
+      - section: Systems
+        contents:
+          - nbs/07_systems/01_osa.ipynb
+          - nbs/07_systems/00_vector.ipynb
+          - nbs/07_systems/03_fields.ipynb
+          - nbs/07_systems/02_stencils.ipynb
+          - nbs/07_systems/05_normative.ipynb
+          - nbs/07_systems/04_plans.ipynb
+          - nbs/07_systems/06_control.ipynb
       - section: Ensembles
         contents:
           - nbs/04_modelling/00_averaging.ipynb

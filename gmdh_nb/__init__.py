@@ -2,7 +2,16 @@
 
 from .core.bases import Apply, Basis, Custom, Harmonic, Inverse, Log, Logistic, Polynomial, Root
 from .core.criteria import ParallelPair, SequentialPair, delta2
-from .core.datasets import load_cement, load_diabetes, load_longley, load_macro, load_ozone, load_planets, load_series
+from .core.datasets import (
+    load_cement,
+    load_diabetes,
+    load_elevation,
+    load_longley,
+    load_macro,
+    load_ozone,
+    load_planets,
+    load_series,
+)
 from .core.formulas import Formula
 from .core.saving import load, save
 from .core.splits import EveryThird, Halves, RollingOrigin, Tail
@@ -30,9 +39,16 @@ from .recognition.pair_probabilities import PairProbabilityClassifier
 from .recognition.perceptron import ClusterPerceptron
 from .sorting.combinatorial import Combi
 from .sorting.multistage import Multi
+from .systems.control import PredictiveController
+from .systems.fields import FieldExtrapolator
+from .systems.normative import NormativeForecaster
+from .systems.osa import OSA
+from .systems.plans import Plan, PlanWarning
+from .systems.vector import VectorForecaster
 
 __all__ = [
     "OCC",
+    "OSA",
     "ActiveNeuronNet",
     "AnalogueForecaster",
     "Apply",
@@ -43,6 +59,7 @@ __all__ = [
     "Custom",
     "DynamicsFinder",
     "EveryThird",
+    "FieldExtrapolator",
     "Forecaster",
     "Formula",
     "GMDHClassifier",
@@ -58,10 +75,14 @@ __all__ = [
     "Logistic",
     "Mia",
     "Multi",
+    "NormativeForecaster",
     "PairProbabilityClassifier",
     "ParallelPair",
+    "Plan",
+    "PlanWarning",
     "Polynomial",
     "PowerLaw",
+    "PredictiveController",
     "ProcessApproximator",
     "Ria",
     "RollingOrigin",
@@ -70,6 +91,7 @@ __all__ = [
     "Tail",
     "TransitionForecaster",
     "TwoLevelForecaster",
+    "VectorForecaster",
     "advise",
     "backtest",
     "critical_variances",
@@ -79,6 +101,7 @@ __all__ = [
     "load",
     "load_cement",
     "load_diabetes",
+    "load_elevation",
     "load_longley",
     "load_macro",
     "load_ozone",

@@ -24,6 +24,8 @@ METHODS = [
     g.ClusterForecaster(n_clusters=5),
     g.ClusterForecaster(n_clusters=3, method="automata"),
     g.Forecaster(lags=2, strategy="direct", horizon=3),
+    g.VectorForecaster(),
+    g.OSA(),
 ]
 each = pytest.mark.parametrize("method", METHODS, ids=repr)
 SEA = g.load_series("sea")[:144]

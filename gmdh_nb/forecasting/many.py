@@ -21,13 +21,14 @@ from .interface import BaseForecaster, TooShort
 from .stepwise import Forecaster
 from .timelines import History, as_times, find_timeline, read_history
 
-# %% ../../nbs/06_forecasting/10_many.ipynb #4de31123
+# %% ../../nbs/06_forecasting/10_many.ipynb #f0c9d9f1
 def seasonal_naive(Y: Floats, p: int, h: int) -> Floats:
     """[step, variable]: the last known value of each step's season, or else the last of all."""
     p, last = p if len(Y) >= p else 1, bridged(Y)[-1]
     years = np.vstack([np.full((-len(Y) % p, Y.shape[1]), np.nan), Y]).reshape(-1, p * Y.shape[1])
     season = bridged(years)[-1].reshape(p, -1)
-    return np.where(np.isnan(season), last, season).take(np.arange(h) % p, axis=0)
+    values: Floats = np.where(np.isnan(season), last, season)[np.arange(h) % p]
+    return values
 
 
 def _trial(forecaster: BaseForecaster, history: History, origin: int, h: int, level: float) -> pd.DataFrame:
@@ -68,13 +69,15 @@ def backtest(
         for name, series, _ in track(groups := list(_series(y, [])), len(groups), "Series", progress):
             with _naming(name):
                 tables[name] = backtest(forecaster, series, h, **options)
-        return pd.concat(tables, names=["unique_id", None]).reset_index(level=0).reset_index(drop=True)
+        joined: pd.DataFrame = pd.concat(tables, names=["unique_id", None])
+        return joined.reset_index(level=0).reset_index(drop=True)
     history, h = forecaster._read(y, X), whole(h, "h")
     origins = len(history.Y) - h - whole(step, "step") * np.arange(whole(n_origins, "n_origins"))[::-1]
     if origins[0] < 1:
         raise TooShort(f"{n_origins} origins {step} apart need over {len(history.Y) - origins[0]} values.")
     trials = (_trial(forecaster, history, origin, h, level) for origin in origins.tolist())
-    return pd.concat(list[pd.DataFrame](track(trials, n_origins, "Origins", progress)), ignore_index=True)
+    table: pd.DataFrame = pd.concat(track(trials, n_origins, "Origins", progress), ignore_index=True)
+    return table
 
 # %% ../../nbs/06_forecasting/10_many.ipynb #3d4f574d
 @contextmanager

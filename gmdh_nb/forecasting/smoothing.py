@@ -25,13 +25,14 @@ _TRENDS = {  # beta, phi, and the drift's shares of the line's slope and of the 
 BANK = np.array([(alpha, alpha * beta, *rest) for alpha, (beta, *rest) in product(_GAINS, _TRENDS)]).T.copy()
 _PRIOR = np.log([a * b for a, b in product(_GAINS.values(), _TRENDS.values())])
 
-# %% ../../nbs/06_forecasting/02_smoothing.ipynb #ff27f078
+# %% ../../nbs/06_forecasting/02_smoothing.ipynb #9b3cba45
 def seasons(y: Floats, origins: Rows, p: int, relative: bool, memory: float) -> tuple[Floats, Floats]:
     """[origin, time % p]: the offsets and factors of the season. A memory of 0 means that there is none."""
     if not memory:
         return np.zeros((len(origins), 1)), np.ones((len(origins), 1))
     skip = max(0, origins[0] - 200 * p) // p * p if not np.isnan(y).any() else 0  # enough years
-    patterns = _kernels.active.seasonal_patterns(np.log(y[skip:]) if relative else y[skip:], origins - skip, p, memory)
+    z = np.ascontiguousarray(np.log(y[skip:]) if relative else y[skip:])
+    patterns = _kernels.active.seasonal_patterns(z, origins - skip, p, memory)
     return (0 * patterns, np.exp(patterns)) if relative else (patterns, 1 + 0 * patterns)
 
 
@@ -41,7 +42,7 @@ def _kinds(y: Floats, p: int) -> list[tuple[bool, float]]:
     relative = [(True, 1.0), (True, 0.7), (True, 0.4)] if np.nanmin(y) > 0 else [(False, 0.8)]
     return [(False, 0.0), (False, 1.0), (False, 0.5), *relative]
 
-# %% ../../nbs/06_forecasting/02_smoothing.ipynb #f859b2b3
+# %% ../../nbs/06_forecasting/02_smoothing.ipynb #3f04da1e
 def softly_best(scores: Floats, sharpness: float, log_prior: Floats) -> Floats:
     """Weights that add up to 1, in proportion to `prior * score ** -sharpness`."""
     logs = log_prior - sharpness * np.log(scores + 1e-300)
@@ -75,14 +76,9 @@ class Smoothers:
         slopes = weighted[:, :, 1] @ np.eye(len(dampings))[which] @ _fading(dampings, h).T
         sums = weighted.sum(axis=3)
         trends = sums[..., :1] + sums[..., 2:] * np.arange(1, h + 1) + slopes
-        at = (
-            slice(None),
-            np.arange(len(self.origins))[:, None],
-            (self.origins[:, None] + np.arange(h)) % self.offsets.shape[2],
-        )
-        result: Floats = (trends * self.factors[at] + self.offsets[at] * self.weights.sum(axis=1)[:, None, None]).sum(
-            axis=0
-        )
+        phases = (self.origins[:, None] + np.arange(h)) % self.offsets.shape[2]
+        at, shares = (slice(None), np.arange(len(self.origins))[:, None], phases), self.weights.sum(axis=1)
+        result: Floats = (trends * self.factors[at] + self.offsets[at] * shares[:, None, None]).sum(axis=0)
         return result
 
     def last(self) -> "Smoothers":

@@ -15,7 +15,7 @@ from .. import _kernels
 from ..core.criteria import CRITERIA, inflate
 from ..core.inputs import Floats, Rows
 
-# %% ../../nbs/02_sorting/04_equations.ipynb #f308861e
+# %% ../../nbs/02_sorting/04_equations.ipynb #4ac178ad
 class Equation(NamedTuple):
     """One column as a sum of others."""
 
@@ -59,16 +59,21 @@ class Correlations:
         left = max(float(self.matrix[target, target] - w @ products), 1e-13)
         return Equation(columns, coef, float(self.mean[target] - coef @ self.mean[columns]), left * factor)
 
+    def leaders(self, target: int, columns: Rows, few: int) -> list[tuple[float, Rows]]:
+        """The `few` best structures of each size, with the share of the variance that each leaves."""
+        if len(columns) > 12:
+            columns = columns[self.forward(target, columns, 12)[-1] != 0]
+        m, order = len(columns), np.append(target, columns[::-1])
+        packed = self.matrix[order[:, None], order][np.tri(m + 1, dtype=bool)][None]
+        found = _kernels.active.walk(packed, np.ones(1, np.intc), np.ones(1), m, (), 0, min(m, self.n // 2), few)
+        return [(max(value, 1e-13), columns[list(structure)]) for value, structure in found]
+
     def best(self, target: int, offered: Sequence[int] | Rows, criterion: str = "prediction") -> Equation:
         """The equation that an internal criterion chooses among the offered columns."""
         columns = np.array(offered, np.intp)
         columns = columns[self.live[columns]]
         factors = CRITERIA[criterion].inflation(self.n, 0, len(columns))
-        if len(columns) > 12:
-            columns = columns[self.forward(target, columns, 12)[-1] != 0]
-        m, order = len(columns), np.append(target, columns[::-1])
-        packed = self.matrix[order[:, None], order][np.tri(m + 1, dtype=bool)][None]
-        found = _kernels.active.walk(packed, np.ones(1, np.intc), np.ones(1), m, (), 0, min(m, self.n // 2), 1)
-        values = inflate(np.array([value for value, _ in found]), factors[: len(found)])
+        found = self.leaders(target, columns, 1)
+        values = inflate(np.array([value for value, _ in found]), factors[[len(terms) for _, terms in found]])
         structure = found[int(values.argmin())][1]
-        return self.solve(target, columns[list(structure)], float(factors[len(structure)]))
+        return self.solve(target, structure, float(factors[len(structure)]))
