@@ -32,6 +32,15 @@ website:
           - nbs/03_networks/00_neurons.ipynb
           - nbs/03_networks/01_growth.ipynb
           - nbs/03_networks/02_pair_layers.ipynb
+      - section: Past the limits
+        contents:
+          - nbs/02_sorting/06_pruning.ipynb
+          - nbs/02_sorting/07_elimination.ipynb
+          - nbs/02_sorting/08_evolutionary.ipynb
+          - nbs/02_sorting/05_shards.ipynb
+          - nbs/01_core/19_chunks.ipynb
+          - nbs/03_networks/07_hybrid.ipynb
+          - nbs/03_networks/08_fuzzy.ipynb
       - section: Laws
         contents:
           - nbs/04_modelling/06_noise.ipynb

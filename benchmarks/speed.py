@@ -53,7 +53,7 @@ def criteria(peer: Peer) -> Iterator[Row]:
         result = peer.fit("Combi", X, y, criterion=their_name)
         theirs[name] = result["seconds"] / count_models(20, result["size"] + 1)  # it stops one size past its best
     for name in (*PEER_CRITERIA, "press"):
-        ours = seconds(Combi(criterion=name, **SAME_SPLIT).fit, X, y) / 2**20
+        ours = seconds(Combi(criterion=name, prune=False, **SAME_SPLIT).fit, X, y) / 2**20
         rival = NAME if name in theirs else f"{NAME}, regularity"
         yield f"Combi, {name}, 200 × 20", "ns a model", 1e9 * ours, rival, 1e9 * theirs.get(name, theirs["regularity"])
 
@@ -79,11 +79,17 @@ def peak_megabytes(model: Any, X: np.ndarray, y: np.ndarray) -> float:
 
 def exhaustive(floor_source: Path | None) -> Iterator[Row]:
     X, y = table(200, 28)
-    model, unit, scale = Combi(criterion="regularity", **SAME_SPLIT), "ns a model", 1e9 / 2**28
+    model, unit, scale = Combi(criterion="regularity", prune=False, **SAME_SPLIT), "ns a model", 1e9 / 2**28
     one = scale * seconds(model.fit, X, y)
     if floor_source:
         yield "Combi, regularity, 200 × 28", unit, one, "bare C", scale * floor(floor_source, X, y)
-    yield "Combi, default criterion, 200 × 28", unit, scale * seconds(Combi(n_jobs=1).fit, X, y), "regularity", one
+    yield (
+        "Combi, default criterion, 200 × 28",
+        unit,
+        scale * seconds(Combi(n_jobs=1, prune=False).fit, X, y),
+        "regularity",
+        one,
+    )
     yield "Combi, two threads, 200 × 28", unit, scale * seconds(model.set_params(n_jobs=2).fit, X, y), "one thread", one
     yield (
         "Combi, peak memory, 2³² models",

@@ -15,6 +15,7 @@ from .core.datasets import (
 from .core.formulas import Formula
 from .core.saving import load, save
 from .core.splits import EveryThird, Halves, RollingOrigin, Tail
+from .core.work import CutShortWarning
 from .forecasting.analogues import AnalogueForecaster
 from .forecasting.clusters import ClusterForecaster
 from .forecasting.harmonic import HarmonicForecaster
@@ -31,6 +32,8 @@ from .modelling.power_laws import PowerLaw
 from .modelling.processes import ProcessApproximator
 from .modelling.regression import GMDHRegressor
 from .networks.active_neurons import ActiveNeuronNet
+from .networks.fuzzy import FuzzyGMDH
+from .networks.hybrid import HybridNet
 from .networks.multilayered import Mia
 from .networks.recurrent import Gria
 from .networks.relaxational import Gia, Ria
@@ -38,6 +41,8 @@ from .recognition.clustering import OCC
 from .recognition.pair_probabilities import PairProbabilityClassifier
 from .recognition.perceptron import ClusterPerceptron
 from .sorting.combinatorial import Combi
+from .sorting.elimination import Elimination
+from .sorting.evolutionary import CombiGA
 from .sorting.multistage import Multi
 from .systems.control import PredictiveController
 from .systems.fields import FieldExtrapolator
@@ -56,12 +61,16 @@ __all__ = [
     "ClusterForecaster",
     "ClusterPerceptron",
     "Combi",
+    "CombiGA",
     "Custom",
+    "CutShortWarning",
     "DynamicsFinder",
+    "Elimination",
     "EveryThird",
     "FieldExtrapolator",
     "Forecaster",
     "Formula",
+    "FuzzyGMDH",
     "GMDHClassifier",
     "GMDHRegressor",
     "Gia",
@@ -69,6 +78,7 @@ __all__ = [
     "Halves",
     "Harmonic",
     "HarmonicForecaster",
+    "HybridNet",
     "Inverse",
     "LawFinder",
     "Log",

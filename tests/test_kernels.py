@@ -13,6 +13,7 @@ from gmdh_nb.core.moments import Sample
 from gmdh_nb.core.objective import Compiled, Problem
 from gmdh_nb.core.projection import LEAVE_ONE_OUT
 from gmdh_nb.sorting import exhaustive
+from gmdh_nb.sorting.shards import shards
 
 seeds = st.integers(0, 2**32 - 1)
 
@@ -26,7 +27,7 @@ def walks(objective, max_size):
     projection = objective.projection
     yield lambda *shard: exhaustive._walk_rows(projection, *shard)
     if all(fold.kind != LEAVE_ONE_OUT for fold in projection.folds):
-        yield exhaustive._gram_walker(projection, objective.n_free, max_size).walk
+        yield exhaustive._gram_walker(exhaustive._gram_matrices(projection), max_size, 1).walk
 
 
 @pytest.mark.parametrize("name", brute.SPLIT_CRITERIA + brute.WHOLE_CRITERIA)
@@ -48,7 +49,7 @@ def test_shards_of_any_size_find_the_best_few_of_each_size(build, name, seed, m,
     everything = [(objective.score(s), s) for s in brute.subsets(m, max_size)]
     expected = {s: value for value, s in exhaustive.best_of_each_size(everything, 3)}
     for walk in walks(objective, max_size):
-        found = [entry for shard in exhaustive.shards(m, max_size, budget) for entry in walk(*shard, max_size, 3)]
+        found = [entry for shard in shards(m, max_size, budget) for entry in walk(*shard, max_size, 3)]
         assert len({s for _, s in found}) == len(found)
         assert {s: value for value, s in exhaustive.best_of_each_size(found, 3)} == pytest.approx(expected, abs=1e-10)
 
@@ -75,7 +76,7 @@ def test_exact_fits_tie_and_the_earliest_columns_lead(build):
 def test_shards_cover_the_tree_once(m, max_size, budget):
     covered = [
         (*prefix, *(start + j for j in rest))
-        for prefix, start in exhaustive.shards(m, max_size, budget)
+        for prefix, start in shards(m, max_size, budget)
         for rest in brute.subsets(m - start, max_size - len(prefix))
     ]
     assert sorted(covered) == sorted(brute.subsets(m, max_size))
@@ -87,6 +88,6 @@ def test_a_wide_shallow_search_finds_the_best_pair():
     objective = compiled("gcv", X, y, [])
     D = np.c_[np.ones(50), X]
     pairs = {s: np.linalg.lstsq(D[:, [0, s[0] + 1, s[1] + 1]], y)[1][0] for s in brute.subsets(110, 2)[111:]}
-    walk = exhaustive._gram_walker(objective.projection, 110, 2).walk
-    found = [entry for shard in exhaustive.shards(110, 2, 500) for entry in walk(*shard, 2, 1)]
+    walk = exhaustive._gram_walker(exhaustive._gram_matrices(objective.projection), 2, 1).walk
+    found = [entry for shard in shards(110, 2, 500) for entry in walk(*shard, 2, 1)]
     assert min(found)[1] == min(pairs, key=pairs.get)

@@ -12,7 +12,7 @@ import gmdh_nb as g
 from gmdh_nb.core import moments, work
 
 
-@pytest.mark.parametrize("shape", [(50, 300), (1000, 300), (100, 5000), (200, 60)])
+@pytest.mark.parametrize("shape", [(50, 300), (1000, 300), (100, 5000), (50, 60), (200, 120)])
 def test_a_hopeless_search_is_refused_with_its_size_and_a_remedy(shape):
     X = np.random.default_rng(0).normal(size=shape)
     with pytest.raises(ValueError, match=rf"{shape[1]} terms means \d.* models.*Multi.*max_terms.*refuse_above"):
@@ -56,7 +56,7 @@ import signal, numpy as np, gmdh_nb
 signal.signal(signal.SIGINT, signal.default_int_handler)
 X = np.random.default_rng(0).normal(size=(100, 51))
 try:
-    gmdh_nb.Combi({options}, refuse_above=np.inf).fit(X[:, 1:], X[:, 0])
+    gmdh_nb.Combi({options}, prune=False, refuse_above=np.inf).fit(X[:, 1:], X[:, 0])
 except KeyboardInterrupt:
     print(gmdh_nb.Combi().fit(X[:, :3], X[:, 0]).terms_)
 """

@@ -20,6 +20,19 @@ def walk(
     max_size: int,
     few: int,
 ) -> _Found: ...
+def pruned_walk(
+    matrices: _Floats,
+    kinds: NDArray[np.intc],
+    weights: _Floats,
+    m: int,
+    prefix: tuple[int, ...],
+    start: int,
+    max_size: int,
+    few: int,
+    duals: _Floats,
+    ceilings: _Floats,
+    fuel: float,
+) -> tuple[_Found, list[tuple[tuple[int, ...], int]], float]: ...
 def pair_errors(
     moments: _Floats, entries: NDArray[np.intc], sets: NDArray[np.intc], weights: _Floats, subsets: NDArray[np.intc]
 ) -> _Floats: ...

@@ -2,7 +2,8 @@
 #
 # A matrix is a packed lower triangle. Row 0 is y, and row r is column m - r, so that deciding the
 # earliest column leaves a prefix of the array. A frame holds the matrices of every fold, end to end.
-# The lanes of a vector are sibling subtrees.
+# The lanes of a vector are subtrees that differ in a few columns: a shard's first, or if it is pruned its last,
+# which are then the weakest. Only dependent columns care for that order, and those are never pruned.
 
 cdef extern from *:
     """
@@ -14,6 +15,7 @@ cdef extern from *:
 cdef enum:
     LEAF = 4  # the last levels are inlined, and run in registers
     LEAF_MODELS = 16
+    BOUNDED = 9  # a subtree of fewer columns is quicker to walk than to bound
 
 
 cdef enum:  # the kinds of fold; each is also its number of matrices
@@ -63,7 +65,8 @@ cdef inline void eliminate(int r, int rows, bint whole, Fold f, Fold out) noexce
                 update(at(i, k), at(r, k), li, ui, f, out)
         else:
             update(at(i, i), at(r, i), li, ui, f, out)
-            update(at(i, 0), at(r, 0), li, ui, f, out)
+            if i:  # `out` may be `f`
+                update(at(i, 0), at(r, 0), li, ui, f, out)
 
 
 cdef inline void update(Py_ssize_t ik, Py_ssize_t rk, vec li, vec ui, Fold f, Fold out) noexcept nogil:
@@ -120,15 +123,21 @@ cdef inline int bits(int number) noexcept nogil:
 
 @cython.final
 cdef class Walk:
-    cdef int m, max_size, n_folds, n_matrices
+    cdef int m, n_folds, n_matrices
+    cdef int limit  # the most columns worth taking in the present subtree
     cdef Py_ssize_t stride, frame  # vectors in a matrix, and in a frame
     cdef const int[::1] kinds
     cdef const double[::1] weights
     cdef Leaders leaders
     cdef double[:, ::1] bars  # [depth, lane]: the value to beat; -inf in a lane that has nothing to offer
+    cdef const double[::1] ceilings  # [size]: the value to beat, as known beforehand
     cdef int n_prefix, lane_bits, first_lane_column
+    cdef bint pruned
     cdef int[::1] taken  # columns on the way down, the lanes' own excepted
     cdef int[::1] structure
+    cdef double work, fuel  # in vector operations
+    cdef int n_left
+    cdef int[:, ::1] left  # [subtree put off, (depth, start, prefix...)]
 
     cdef inline void descend(self, int r, bint whole, const vec* frame, vec* child) noexcept nogil:
         # Each kind is named as a constant, here and in `leaf`, so that the compiler specialises the code for it.
@@ -158,21 +167,22 @@ cdef class Walk:
         return less(value, (<vec*>&self.bars[0, 0])[depth])
 
     cdef void offer(self, const vec* values, int depth) noexcept nogil:
-        cdef int lane, bit, size
+        cdef int lane, bit, size, before = depth if self.pruned else self.n_prefix
         cdef double value
         for lane in range(LANES):
             value = lanes_of(values)[lane]
             if not value < self.bars[depth, lane]:
                 continue
-            size = self.n_prefix
+            memcpy(&self.structure[0], &self.taken[0], before * sizeof(int))
+            size = before
             for bit in range(self.lane_bits):
                 if lane >> bit & 1:
                     self.structure[size] = self.first_lane_column + bit
                     size += 1
-            memcpy(&self.structure[size], &self.taken[self.n_prefix], (depth - self.n_prefix) * sizeof(int))
-            size += depth - self.n_prefix
+            memcpy(&self.structure[size], &self.taken[before], (depth - before) * sizeof(int))
+            size += depth - before
             if self.leaders.offer(max(value, EXACT), &self.structure[0], size) or value > EXACT:
-                self.bars[depth, lane] = self.leaders.bar(size)
+                self.bars[depth, lane] = min(self.leaders.bar(size), self.ceilings[size])
             else:  # exact fits fill this size, and the lane has only later columns left
                 self.bars[depth, lane] = -INFINITY
 
@@ -218,7 +228,7 @@ cdef class Walk:
 
     cdef void visit(self, int r, int depth, const vec* frame, vec* spare) noexcept nogil:
         # Every model that adds some of rows 1..r to the `depth` columns taken.
-        cdef int room = self.max_size - depth
+        cdef int room = self.limit - depth
         cdef vec value
         while r > 0 and room > 0:
             if r == LEAF and room > 2:
@@ -240,50 +250,132 @@ cdef class Walk:
         if any_lane(self.passes(value, depth)):
             self.offer(&value, depth)
 
-    cdef void fan_out(self, int r, vec* frame, vec* spare) noexcept nogil:
+    cdef inline void skip(self, int r, const vec* dual, vec* out) noexcept nogil:
+        # A dual holds each fold's fit on all the columns still possible. Ruling one out is the same arithmetic as
+        # taking one, and y's own entry is minus the least error that is left.
+        cdef Py_ssize_t k, stride = self.stride
+        for k in range(self.n_folds):
+            take(r, True, fold_at(FITTED, dual + k * stride, stride), fold_at(FITTED, out + k * stride, stride))
+
+    cdef inline int useful(self, int depth, int room, const vec* dual) noexcept nogil:
+        # The most further columns, up to `room`, with which some lane's bound is under the bar.
+        cdef int k
+        cdef vec bound = splat(0)
+        for k in range(self.n_folds):
+            bound -= splat(self.weights[k]) * dual[k * self.stride]
+        while room and not any_lane(self.passes(bound, depth + room)):
+            room -= 1
+        return room
+
+    cdef void branch(self, int r, int depth, int room, const vec* frame, vec* spare, const vec* dual,
+                     vec* own) noexcept nogil:
+        # `visit`, less the subtrees and sizes that cannot win. Once the fuel is spent, subtrees are put off.
+        room = self.useful(depth, min(room, r), dual)
+        while r >= BOUNDED and room > 2:
+            if self.work > self.fuel:
+                self.left[self.n_left, 0], self.left[self.n_left, 1] = depth, self.m - r
+                memcpy(&self.left[self.n_left, 2], &self.taken[0], depth * sizeof(int))
+                self.n_left += 1
+                return
+            self.work += r * r
+            self.taken[depth] = self.m - r
+            self.descend(r, True, frame, spare)
+            self.branch(r - 1, depth + 1, room - 1, spare, spare + self.frame, dual, own + self.n_folds * self.stride)
+            self.skip(r, dual, own)
+            dual, r = own, r - 1
+            room = self.useful(depth, min(room, r), dual)
+        self.work += 4 << r if room > 2 else 2 * r * r if room == 2 else 2 * r * room
+        self.limit = depth + room
+        self.visit(r, depth, frame, spare)
+
+    cdef void raise_last(self, int r, const vec* matrix, vec* out) noexcept nogil:
+        # Copy a symmetric matrix with its last columns moved from the lowest rows to the highest.
+        cdef int i, k, a, b, rest = r - self.lane_bits
+        for i in range(r + 1):
+            a = 0 if not i else i + self.lane_bits if i <= rest else i - rest
+            for k in range(i + 1):
+                b = 0 if not k else k + self.lane_bits if k <= rest else k - rest
+                out[at(i, k)] = matrix[at(max(a, b), min(a, b))]
+
+    cdef void fan_out(self, int r, vec* frame, vec* spare, bint dual) noexcept nogil:
         # Let bit b of a lane's number say whether it takes row r - b.
         cdef int bit, lane, matrix
         cdef Py_ssize_t i
+        cdef mask changed = less(splat(0), splat(0))
         for bit in range(self.lane_bits):
-            self.descend(r - bit, True, frame, spare)
-            for matrix in range(self.n_matrices):
+            if dual:
+                self.skip(r - bit, frame, spare)
+            else:
+                self.descend(r - bit, True, frame, spare)
+            for lane in range(LANES):
+                (<long long*>&changed)[lane] = -((lane >> bit & 1) != dual)
+            for matrix in range(self.n_folds if dual else self.n_matrices):
                 for i in range(matrix * self.stride, matrix * self.stride + at(r - bit, 0)):
-                    for lane in range(LANES):
-                        if lane >> bit & 1:
-                            lanes_of(frame + i)[lane] = lanes_of(spare + i)[lane]
+                    frame[i] = where(changed, spare[i]) + where(~changed, frame[i])
 
-    cdef void run(self, const double* root, vec* spare) noexcept nogil:
+    cdef const vec* enter(self, const double* root, int start, vec* spare, bint dual) noexcept nogil:
+        # The frame, or the dual, at the top of the shard. It uses the first two frames of `spare`.
+        cdef Py_ssize_t i, size = self.n_folds * self.stride if dual else self.frame
         cdef const vec* frame = <const vec*>root
-        cdef Py_ssize_t i
-        cdef int depth, r = self.m - self.first_lane_column
+        cdef vec* out = spare + size
+        cdef int column, depth = 0, m = self.m + self.pruned * self.lane_bits
         if LANES > 1:
-            for i in range(self.frame):
-                spare[i] = splat(root[i])
-            frame, spare = spare, spare + self.frame
-        for depth in range(self.n_prefix):
-            self.descend(self.m - self.taken[depth], LANES > 1 or self.max_size - depth > 2, frame, spare)
-            frame, spare = spare, spare + self.frame
-        self.fan_out(r, <vec*>frame, spare)
-        self.visit(r - self.lane_bits, self.n_prefix, frame, spare)
+            for i in range(size):
+                out[i] = splat(root[i])
+            frame = out
+        for column in range(start):
+            if depth < self.n_prefix and self.taken[depth] == column:
+                if not dual:
+                    self.descend(m - column, LANES > 1 or self.limit - depth > 2, frame, out)
+                    frame = out
+                depth += 1
+            elif dual:
+                self.skip(m - column, frame, out)
+                frame = out
+        if self.pruned and self.lane_bits:
+            for i in range(self.n_folds if dual else self.n_matrices):
+                self.raise_last(m - start, frame + i * self.stride, spare + i * self.stride)
+            frame, spare = spare, out
+        self.fan_out(m - start, <vec*>frame, spare, dual)
+        return frame
 
 
-def walk(const double[:, ::1] matrices, const int[::1] kinds, const double[::1] weights, int m,
-         tuple prefix, int start, int max_size, int few):
-    """The best `few` (value, structure) of each size, among `prefix` joined by any columns from `start` on."""
+def pruned_walk(const double[:, ::1] matrices, const int[::1] kinds, const double[::1] weights, int m,
+                tuple prefix, int start, int max_size, int few,
+                const double[:, ::1] duals, const double[::1] ceilings, double fuel):
+    """As `walk`, for values below each size's ceiling. Also the (prefix, start) shards put off, and the work done."""
     cdef Walk w = Walk()
-    cdef int lane, depth
-    w.m, w.max_size, w.weights, w.leaders = m, max_size, weights, Leaders(max_size, few)
+    cdef int lane, depth, r
+    w.limit, w.weights, w.leaders, w.ceilings, w.fuel = max_size, weights, Leaders(max_size, few), ceilings, fuel
     w.kinds, w.n_folds, w.n_matrices = kinds, len(kinds), len(matrices)
     w.stride, w.frame = matrices.shape[1], matrices.shape[0] * matrices.shape[1]
-    w.n_prefix, w.first_lane_column = len(prefix), start
-    w.lane_bits = min(bits(LANES - 1), m - start)
+    w.n_prefix, w.lane_bits = len(prefix), min(bits(LANES - 1), m - start)
+    w.pruned = duals is not None
+    w.m, w.first_lane_column = (m - w.lane_bits, m - w.lane_bits) if w.pruned else (m, start)
     w.taken = np.array(prefix + (0,) * (max_size + LEAF), np.intc)
     w.structure = w.taken.copy()
+    w.left = np.empty((max_size + 1, max_size + 3), np.intc)
     w.bars = np.full((max_size + LEAF + 1, LANES), -np.inf)
     for lane in range(1 << w.lane_bits):
         for depth in range(max_size - bits(lane) + 1):
-            w.bars[depth, lane] = INFINITY
-    cdef double[::1] stack = np.empty((max_size + 2) * w.frame * LANES + 8)
+            w.bars[depth, lane] = ceilings[depth + bits(lane)]
+    cdef Py_ssize_t levels = max_size - w.n_prefix + 3, dual_size = 0 if duals is None else w.n_folds * w.stride
+    cdef double[::1] stack = np.empty(levels * (w.frame + dual_size) * LANES + 8)
+    cdef vec* spare = <vec*>aligned(&stack[0])
+    cdef vec* dual_spare = spare + levels * w.frame
+    cdef const vec* frame
     with nogil:
-        w.run(&matrices[0, 0], <vec*>aligned(&stack[0]))
-    return w.leaders.found()
+        frame, r = w.enter(&matrices[0, 0], start, spare, False), m - w.lane_bits - start
+        if dual_size:
+            w.branch(r, w.n_prefix, max_size - w.n_prefix, frame, spare + 2 * w.frame,
+                     w.enter(&duals[0, 0], start, dual_spare, True), dual_spare + 2 * dual_size)
+        else:
+            w.visit(r, w.n_prefix, frame, spare + 2 * w.frame)
+    rest = [(tuple(row[2:2 + row[0]]), row[1]) for row in np.asarray(w.left[:w.n_left]).tolist()] if w.n_left else []
+    return w.leaders.found(), rest, w.work
+
+
+def walk(matrices, kinds, weights, m, prefix, start, max_size, few):
+    """The best `few` (value, structure) of each size, among `prefix` joined by any columns from `start` on."""
+    ceilings = np.full(max_size + 1, np.inf)
+    return pruned_walk(matrices, kinds, weights, m, prefix, start, max_size, few, None, ceilings, 0)[0]

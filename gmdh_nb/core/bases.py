@@ -77,7 +77,7 @@ def _chosen(columns: Sequence[str] | None, names: Sequence[str]) -> list[int]:
         raise ValueError(f"The basis names the columns {unknown}, but the table has {list(names)}.")
     return [names.index(name) for name in wanted]
 
-# %% ../../nbs/01_core/06_bases.ipynb #ca33642a
+# %% ../../nbs/01_core/06_bases.ipynb #375b0f6c
 @register
 @dataclass(frozen=True)
 class Polynomial(Basis):
@@ -112,8 +112,8 @@ def candidates(basis: Basis, X: Floats, names: Sequence[str]) -> dict[str, Expr]
     if len(terms) > limit:
         raise ValueError(f"The basis has over {MAX_CANDIDATES:,} terms. Lower the degree, or use fewer columns.")
     terms = list(dict.fromkeys(terms))
-    for spelling, digits in (names, 6), ([text_name(name) for name in names], 17):  # a column may be named "a*b"
-        dialect = text_dialect(digits)
+    for digits in 6, 17:  # a column may be named "a*b"
+        spelling, dialect = names if digits == 6 else [text_name(name) for name in names], text_dialect(digits)
         labels = [spelling[term[1]] if is_a("var", term) else render(term, spelling, dialect) for term in terms]
         if len(set(labels)) == len(labels):
             return dict(zip(labels, terms))

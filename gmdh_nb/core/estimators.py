@@ -140,7 +140,7 @@ class FormulaRegressor(RegressorMixin, FormulaEstimator):
         """Plot residuals against predicted values."""
         return plots.plot_residuals(*self._observed(X, y, output), ax)
 
-# %% ../../nbs/01_core/14_estimators.ipynb #55ac667f
+# %% ../../nbs/01_core/14_estimators.ipynb #b6170730
 class SearchRegressor(FormulaRegressor):
     """A regressor that chooses its structure by a `criterion` over a `cv`."""
 
@@ -149,6 +149,11 @@ class SearchRegressor(FormulaRegressor):
     refit: bool
     n_jobs: int | None
     progress: bool
+    max_time: float | None = None
+    cut_short_: bool = False
+
+    def _title(self) -> str:
+        return type(self).__name__ + " (cut short by max_time)" * self.cut_short_
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

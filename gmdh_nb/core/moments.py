@@ -5,12 +5,12 @@
 # %% auto #0
 __all__ = ['triangle', 'Sample', 'distinct_terms']
 
-# %% ../../nbs/01_core/09_moments.ipynb #c4c32612
+# %% ../../nbs/01_core/09_moments.ipynb #15ecd886
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from .expressions import Expr, evaluate, var
 from .inputs import Floats, Rows
@@ -37,7 +37,13 @@ def _safe_cholesky(gram: Floats) -> Floats | None:
     R, failed = lapack.dpotrf(unit)
     return None if failed or lapack.dpocon(R, 1.0)[0] < 1e-6 else R * norms
 
-# %% ../../nbs/01_core/09_moments.ipynb #31e662d8
+# %% ../../nbs/01_core/09_moments.ipynb #b3cac06b
+def _centred(R: Floats, offset: Floats) -> Floats:
+    """R - outer(R[:, 0], offset)."""
+    result: Floats = blas.dger(-1.0, R[:, 0], offset, a=R)
+    return result
+
+
 class Sample:
     """The columns `[1, terms..., y]` of a table, each shifted to near its mean and scaled to unit spread."""
 
@@ -54,22 +60,36 @@ class Sample:
 
     def _standardise(self) -> None:
         probe = self._raw(slice(None, None, max(1, len(self.y) // 128)))
-        self._scale = np.ldexp(1.0, -np.frexp(np.abs(probe).max(axis=1))[1].clip(-1000))  # keeps squares in range
-        self._shift = (probe * self._scale[:, None]).mean(axis=1) / self._scale
+        sizes = np.maximum(probe.max(axis=1), -probe.min(axis=1))
+        self._scale = np.ldexp(1.0, -np.frexp(sizes)[1].clip(-1000))  # keeps squares in range
+        probe *= self._scale[:, None]
+        self._shift = probe.mean(axis=1) / self._scale
+        del probe  # on a wide table, fresh memory costs more than the arithmetic
         self._shift[0], self._scale[0] = 0, 1
         R = self._factor(None)
         offset = R[:, 0] @ R / self.count
-        spread = np.sqrt(((R - np.outer(R[:, 0], offset)) ** 2).sum(axis=0) / self.count) / self._scale
+        centred = _centred(R, offset)
+        spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / self.count) / self._scale
+        scale = self._describe(self._shift + offset / self._scale, spread)
+        R *= scale / self._scale
+        self.whole, self.offset, self._scale = R, offset * (scale / self._scale), scale
+
+    def _describe(self, mean: Floats, spread: Floats) -> Floats:
+        """Record the columns' means and spreads, and return the factors that standardise them."""
         if not np.isfinite(spread).all():
             label = ["1", *self.labels, "y"][np.isfinite(spread).argmin()]
             raise ValueError(f"The term {label!r} is not finite on every row. Rescale its columns, or leave it out.")
-        self.mean = self._shift + offset / self._scale
+        self.mean = mean
         self.constant = spread <= 4 * _EPS * np.abs(self.mean)
         self.spread = np.where(self.constant, 1.0, spread)
         scale = np.where(self.constant, 0.0, 1 / self.spread)
         scale[0] = 1
-        self.whole, self.offset, self._scale = R * (scale / self._scale), offset * (scale / self._scale), scale
         self.noise = (_EPS * (200 + 8 * np.abs(self.mean) * scale)) ** 2
+        return scale
+
+    def centred(self) -> Floats:
+        """A new factor of the whole sample, about its exact means."""
+        return _centred(self.whole, self.offset)
 
     def _raw(self, rows: Any) -> Floats:
         inputs = self.X[rows].T
@@ -137,10 +157,11 @@ def _atoms(parts: Sequence[Rows], n_rows: int) -> Rows | None:
         atoms = ranks[atoms]
     return atoms
 
-# %% ../../nbs/01_core/09_moments.ipynb #f2eda6f7
+# %% ../../nbs/01_core/09_moments.ipynb #dbe14ef8
 def distinct_terms(sample: Sample, kept: Sequence[int]) -> list[int]:
     """The terms, other than the kept ones, that are neither constant nor a repeat of a kept or earlier one."""
-    Z = ((sample.whole - np.outer(sample.whole[:, 0], sample.offset)) / np.sqrt(sample.count)).T[1:-1]
+    Z = sample.centred().T[1:-1]
+    Z /= np.sqrt(sample.count)
     noise, forced = sample.noise[1:-1], set(kept)
     shadows = np.abs(Z @ np.sin(np.arange(1.0, Z.shape[1] + 1) ** 2))
     varying = np.flatnonzero(~sample.constant[1:-1])

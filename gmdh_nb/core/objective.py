@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['Found', 'rounded', 'Problem', 'Objective', 'Compiled', 'bind']
 
-# %% ../../nbs/01_core/12_objective.ipynb #20a92247
+# %% ../../nbs/01_core/12_objective.ipynb #be0bac21
 import math
 import time
 from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,7 +20,7 @@ from .moments import Sample
 from .projection import DIFFERENCE, LEAVE_ONE_OUT, Fold, Projection, Structure, coefficient_rows
 from .splits import Split
 
-# %% ../../nbs/01_core/12_objective.ipynb #59ab3d5d
+# %% ../../nbs/01_core/12_objective.ipynb #88bc5b83
 Found = tuple[float, Structure]  # a structure's raw score, and the structure
 
 
@@ -75,13 +76,19 @@ class Objective:
         """The state after adding the term at this position among the rest."""
         return None
 
+    def within(self, columns: Sequence[int], fixed: Structure = ()) -> "Objective":
+        """The objective of these free terms alone, with the `fixed` ones in every model."""
+        part = Objective(lambda structure: self.score((*fixed, *(columns[j] for j in structure))), len(columns))
+        part.inflation, part.max_size = self.inflation[len(fixed) :], min(len(columns), self.max_size - len(fixed))
+        return part
+
     def seconds(self) -> float:
         """About how long one model takes."""
         start = time.perf_counter()
         self.score(tuple(range(min(self.n_free, 8))))
         return max(time.perf_counter() - start, 1e-5)
 
-# %% ../../nbs/01_core/12_objective.ipynb #3b7a2ebf
+# %% ../../nbs/01_core/12_objective.ipynb #f519678a
 def _folds(parts: Sequence[Part], problem: Problem) -> list[Fold]:
     sample, nothing = problem.sample, problem.sample.whole[:0]
     factors = sample.factors([rows for part in parts for rows in (part.fit, part.check)])
@@ -130,6 +137,15 @@ class Compiled(Objective):
 
     def take(self, state: Any, position: int) -> Any:
         return self.projection.projector().take(state, position)
+
+    def within(self, columns: Sequence[int], fixed: Structure = ()) -> Objective:
+        part, projection = copy(self), copy(self.projection)
+        projection.root = self.root[[0, 1, *(j + 2 for j in (*fixed, *columns))]]
+        for _ in fixed:
+            projection.root = self.take(projection.root, 0)
+        vars(part).update(vars(super().within(columns, fixed)), projection=projection, root=projection.root)
+        part.score = lambda structure: projection.settle(structure)[0]
+        return part
 
     def seconds(self) -> float:
         return 1e-9 * (30 * len(self.projection.folds) + 0.7 * len(self.projection.share))

@@ -39,10 +39,10 @@ def _fitted_names(cls: type) -> list[str]:
     declared = [name for base in cls.__mro__ for name in inspect.get_annotations(base) if name.endswith("_")]
     return [name for name in declared if name not in getattr(cls, "__dataclass_fields__", ())]  # those are arguments
 
-# %% ../../nbs/01_core/02_saving.ipynb #dafe9b22
+# %% ../../nbs/01_core/02_saving.ipynb #a7ed340e
 def _encode(value: Any, where: str) -> Any:
-    if isinstance(value, np.generic):
-        value = value.item()
+    if isinstance(value, np.generic | os.PathLike):
+        value = value.item() if isinstance(value, np.generic) else os.fspath(value)
     if isinstance(value, float) and not math.isfinite(value):
         return {"float": str(value)}
     if value is None or isinstance(value, bool | int | float | str):

@@ -79,7 +79,7 @@ def backtest(
     table: pd.DataFrame = pd.concat(track(trials, n_origins, "Origins", progress), ignore_index=True)
     return table
 
-# %% ../../nbs/06_forecasting/10_many.ipynb #3d4f574d
+# %% ../../nbs/06_forecasting/10_many.ipynb #65d589c1
 @contextmanager
 def _naming(name: Any) -> Iterator[None]:
     try:
@@ -157,7 +157,7 @@ def forecast_many(
     seconds = (2e-3 * len(jobs) + 2e-5 * len(frame)) * (1 if type(shared[0]) is Forecaster else 20)
     size = int(np.clip(0.2 * len(jobs) / seconds, 1, -(-len(jobs) // 8)))
     tasks = [(first, jobs[first : first + size], *shared) for first in range(0, len(jobs), size)]
-    done = run_tasks(_batch, tasks, workers(n_jobs, seconds / 100), "processes")  # which take seconds to start
+    done = run_tasks(_batch, tasks, workers(n_jobs, seconds / 100, True), "processes")  # which take seconds to start
     batches = dict(track(done, len(tasks), "Series", progress))
     dates, numbers = zip(*(result for first in sorted(batches) for result in batches[first]))
     table = pd.DataFrame(np.vstack(numbers), columns=["forecast", "lower", "upper", "naive"]).astype({"naive": bool})

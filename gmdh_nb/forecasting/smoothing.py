@@ -42,12 +42,12 @@ def _kinds(y: Floats, p: int) -> list[tuple[bool, float]]:
     relative = [(True, 1.0), (True, 0.7), (True, 0.4)] if np.nanmin(y) > 0 else [(False, 0.8)]
     return [(False, 0.0), (False, 1.0), (False, 0.5), *relative]
 
-# %% ../../nbs/06_forecasting/02_smoothing.ipynb #3f04da1e
+# %% ../../nbs/06_forecasting/02_smoothing.ipynb #25ec78d4
 def softly_best(scores: Floats, sharpness: float, log_prior: Floats) -> Floats:
     """Weights that add up to 1, in proportion to `prior * score ** -sharpness`."""
     logs = log_prior - sharpness * np.log(scores + 1e-300)
     weights: Floats = np.exp(logs - logs.max())
-    return weights / weights.sum()
+    return weights / float(weights.sum())
 
 
 def _fading(dampings: Floats, h: int) -> Floats:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Sum', 'as_sum', 'distilled', 'importances', 'Blend', 'blend']
 
-# %% ../../nbs/04_modelling/02_blending.ipynb #0dec931d
+# %% ../../nbs/04_modelling/02_blending.ipynb #04dbbda6
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -20,11 +20,11 @@ from ..core.formulas import linear_sum
 from ..core.inputs import Floats, Table
 from ..core.saving import register
 from ..core.splits import dealt
-from .averaging import credence, single_path
+from .averaging import Average, credence, single_path
 from .preparation import LINEAR, Design, Signals, Term, mean_and_spread
 from ..sorting.multistage import Multi
 
-# %% ../../nbs/04_modelling/02_blending.ipynb #56d39593
+# %% ../../nbs/04_modelling/02_blending.ipynb #6d39fbd3
 @register
 @dataclass(frozen=True)
 class Sum:
@@ -69,8 +69,8 @@ class _Member(NamedTuple):
     term: Any = None  # or else a function that writes it as a term
 
 
-def _on_logs(design: Design, y: Floats) -> _Member:
-    member, (level, scale) = design.member(1, True), (design.levels[1], design.scales[1])
+def _on_logs(design: Design, y: Floats, member: Average) -> _Member:
+    level, scale = design.levels[1], design.scales[1]
     low, high = (float(level + scale * end) for end in (design.targets[1].min() - 0.5, design.targets[1].max() + 0.3))
     fitted, held_out = (np.exp(line.clip(low, high)) for line in design.values(member, 1))
     lift = float((design.weights @ y) / (design.weights @ held_out))  # a mean of logs is below the log of the mean
@@ -173,7 +173,7 @@ def importances(signals: Signals, rows: Any, models: Sequence[Sum]) -> tuple[flo
         spreads += mean_and_spread(effects, signals.weights[rows])[1]
     return tuple((spreads / (spreads.sum() or 1)).tolist())
 
-# %% ../../nbs/04_modelling/02_blending.ipynb #6820adaa
+# %% ../../nbs/04_modelling/02_blending.ipynb #004199c4
 class Blend(NamedTuple):
     """All that one pass of the method finds. Errors are shares of the target's variance."""
 
@@ -200,15 +200,19 @@ def _shortened(design: Design, law: Sum, error: float) -> list[tuple[float, Sum]
     return [*rows, (error, law)]
 
 
-def blend(table: Table, levels: Levels, networks: Sequence[Any], max_terms: int, progress: bool) -> Blend:
+def blend(
+    table: Table, levels: Levels, networks: Sequence[Any], max_terms: int, progress: bool, n_jobs: int | None = 1
+) -> Blend:
     """The weighted ensemble for a table's target, and the formulas of up to `max_terms` that imitate it."""
     y = table.Y[:, 0]
     logs = 0 < 2 * y.min() < y.max() * (1 - 1e-9)
-    design = Design(Signals(table, levels, table.targets), y, np.array([y, np.log(y)] if logs else [y]), progress)
+    design = Design(
+        Signals(table, levels, table.targets), y, np.array([y, np.log(y)] if logs else [y]), progress, n_jobs
+    )
     y, level, scale, shares = y[design.rows], design.levels[0], design.scales[0], design.weights / design.weights.sum()
-    averages = {"linear": design.member(0, False), "curved": design.member(0, True)}
-    members = [_Member(name, *design.values(member, 0), member.coef) for name, member in averages.items()]
-    members += [_on_logs(design, y)] if logs else []
+    averages = design.members([(0, False), (0, True), (1, True)][: 2 + bool(logs)])
+    members = [_Member(name, *design.values(each, 0), each.coef) for name, each in zip(["linear", "curved"], averages)]
+    members += [_on_logs(design, y, averages[2])] if logs else []
     members += [_from_estimator(design, y, net, k) for k, net in enumerate(networks, 1) if design.terms]
     errors = np.array([shares @ ((member.held_out - y) / scale) ** 2 for member in members])
     weights = credence(errors, design.weights.sum(), caution=4)

@@ -31,7 +31,7 @@ from .blending import Sum, as_sum, distilled, importances
 from .preparation import LINEAR, Design, Signals, strongest
 from .regression import Explained
 
-# %% ../../nbs/04_modelling/04_classification.ipynb #16e2ba2f
+# %% ../../nbs/04_modelling/04_classification.ipynb #9a8f7cca
 Member = tuple[Floats, Floats]  # coefficients [class, column], and held-out scores [class, working row]
 
 
@@ -65,8 +65,8 @@ def _logistic(design: Design, codes: Rows, n_classes: int, strength: float, guid
 
 
 def _members(design: Design, codes: Rows, n_classes: int) -> list[Member]:
-    targets = track(range(len(design.targets)), len(design.targets), "Classes", design.progress)
-    linear, rich = zip(*((design.member(k, False), design.member(k, True)) for k in targets))
+    averages = design.members([(k, rich) for k in range(len(design.targets)) for rich in (False, True)])
+    linear, rich = averages[::2], averages[1::2]
     recipes = track([(0.1, ()), (3, ()), (1, rich)], 3, "Calibrating", design.progress)
     logistic = [_logistic(design, codes, n_classes, strength, guides) for strength, guides in recipes]
     return [_memberships(design, linear), _memberships(design, rich), *logistic]
@@ -138,7 +138,7 @@ def _reweighted(table: Table, classes: NDArray[Any], class_weight: Any) -> Table
         raise ValueError("class_weight must hold positive numbers. To leave a class out, drop its rows.")
     return replace(table, weights=weights * factors * weights.sum() / (weights @ factors))
 
-# %% ../../nbs/04_modelling/04_classification.ipynb #fc67a203
+# %% ../../nbs/04_modelling/04_classification.ipynb #ac86e043
 @register
 class GMDHClassifier(TableClassifier, Explained):
     """An ensemble of self-organised membership functions, with calibrated probabilities. It needs no tuning.
@@ -152,14 +152,23 @@ class GMDHClassifier(TableClassifier, Explained):
         The most terms in each class's score.
     class_weight : dict or "balanced", optional
         How much each class counts. The probabilities are then those of a population with that balance.
+    n_jobs : int, optional
+        The number of workers for the members. The default is all cores, when the work is large enough.
     progress : bool
         Show a progress bar for long work.
     """
 
     log_loss_: float
 
-    def __init__(self, max_terms: int | None = None, *, class_weight: Any = None, progress: bool = True) -> None:
-        self.max_terms, self.class_weight, self.progress = max_terms, class_weight, progress
+    def __init__(
+        self,
+        max_terms: int | None = None,
+        *,
+        class_weight: Any = None,
+        n_jobs: int | None = None,
+        progress: bool = True,
+    ) -> None:
+        self.max_terms, self.class_weight, self.n_jobs, self.progress = max_terms, class_weight, n_jobs, progress
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Build and calibrate the membership functions. Weights are frequencies."""
@@ -170,7 +179,9 @@ class GMDHClassifier(TableClassifier, Explained):
         table = table if self.class_weight is None else _reweighted(table, classes, self.class_weight)
         codes, labels = table.Y[:, 0].astype(np.intp), [str(label) for label in classes]
         signals = Signals(table, levels, [f"P({label})" for label in labels])
-        design = Design(signals, table.Y[:, 0], np.eye(len(classes))[codes].T[int(len(classes) == 2) :], self.progress)
+        design = Design(
+            signals, table.Y[:, 0], np.eye(len(classes))[codes].T[int(len(classes) == 2) :], self.progress, self.n_jobs
+        )
         members = _members(design, codes[design.rows], len(classes))
         coef, log_loss = _calibrated(members, codes[design.rows], design.weights)
         scores = _scores(design, coef, self.max_terms)

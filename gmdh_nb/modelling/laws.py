@@ -91,7 +91,7 @@ class Law(Selection):
     rivals: tuple[Row, ...]  # each with its distance from the law
     relative: bool
 
-# %% ../../nbs/04_modelling/08_laws.ipynb #1da102a3
+# %% ../../nbs/04_modelling/08_laws.ipynb #a8baa8b0
 @register
 class LawFinder(SortingRegressor):
     """Find the true terms of a law, where other estimators find the best predictor.
@@ -131,6 +131,9 @@ class LawFinder(SortingRegressor):
     ) -> None:
         self.degree, self.basis, self.method = degree, basis, method
         self.max_terms, self.keep, self.progress = max_terms, keep, progress
+
+    def _streams(self) -> bool:
+        return False
 
     def _criterion(self) -> Criterion:
         return (

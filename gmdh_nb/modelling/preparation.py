@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['LINEAR', 'LOG', 'HINGE', 'SQUARE', 'PRODUCT', 'Term', 'mean_and_spread', 'Signals', 'strongest', 'Design']
 
-# %% ../../nbs/04_modelling/01_preparation.ipynb #5e29a6e8
+# %% ../../nbs/04_modelling/01_preparation.ipynb #42d5cb31
 from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from ..core.formulas import Steps
 from ..core.inputs import Floats, Rows, Table
 from ..core.objective import rounded
 from ..core.splits import variance_ranks
-from ..core.work import track
+from ..core.work import run_tasks, track, workers
 from .averaging import N_BLOCKS, Average, average
 
 # %% ../../nbs/04_modelling/01_preparation.ipynb #e8807a3d
@@ -93,7 +93,7 @@ class Signals:
             found += [(("clip", term.expr, *ends), HINGE) for knot in knots for ends in ((knot, high), (low, knot))]
         return Term(z, PRODUCT, term.inputs), [Term(expr, kappa, term.inputs) for expr, kappa in found]
 
-# %% ../../nbs/04_modelling/01_preparation.ipynb #1dedd769
+# %% ../../nbs/04_modelling/01_preparation.ipynb #e52d7646
 _MAX_LINEAR, _MAX_CURVED, _MAX_PRODUCTS, _MAX_LONG, _WORKING_ROWS = 240, 24, 150, 120, 3000
 
 
@@ -105,12 +105,9 @@ def strongest(scores: Floats, few: int) -> list[int]:
 class Design:
     """The columns `[1, terms..., targets...]`, standardised, and their Gram matrices by block."""
 
-    def __init__(self, signals: Signals, y: Floats, targets: Floats, progress: bool) -> None:
-        self.signals, self.progress, ranks = (
-            signals,
-            progress,
-            variance_ranks(signals.table.X, y, signals.table.weights),
-        )
+    def __init__(self, signals: Signals, y: Floats, targets: Floats, progress: bool, n_jobs: int | None = 1) -> None:
+        self.signals, self.progress, self.n_jobs = signals, progress, n_jobs
+        ranks = variance_ranks(signals.table.X, y, signals.table.weights)
         self.levels, scales = mean_and_spread(targets, signals.weights)
         self.scales = np.where(scales, scales, 1)
         self.targets = (targets - self.levels[:, None]) / self.scales[:, None] * (scales > 0)[:, None]
@@ -187,12 +184,27 @@ class Design:
             else min(found, run(PRODUCT if rich else LINEAR, found.error), key=lambda a: a.error)
         )
 
+    def members(self, wanted: Sequence[tuple[int, bool]]) -> list[Average]:
+        """The ensemble for each target and richness. Each is a task, which carries only the Gram matrices."""
+        bare, seconds = (
+            object.__new__(Design),
+            1e-7 * len(wanted) * len(self.kappas) * (self.kappas == LINEAR).sum() ** 1.5,
+        )
+        bare.grams, bare.kappas, bare.n_distinct = self.grams, self.kappas, self.n_distinct
+        results = run_tasks(_keyed, [(bare, each) for each in wanted], workers(self.n_jobs, seconds, True), "threads")
+        found = dict(track(results, len(wanted), "Members", self.progress))
+        return [found[each] for each in wanted]
+
     def values(self, member: Average, k: int) -> tuple[Floats, Floats]:
         """A member's fitted and held-out values on the working rows, in its target's units."""
         held_out = np.einsum("ij,ji->i", member.held_out[self.block[self.rows]], self.lines)
         return tuple(self.levels[k] + self.scales[k] * line for line in (member.coef @ self.lines, held_out))
 
-# %% ../../nbs/04_modelling/01_preparation.ipynb #63c88497
+# %% ../../nbs/04_modelling/01_preparation.ipynb #2982ea1d
+def _keyed(design: "Design", wanted: tuple[int, bool]) -> tuple[tuple[int, bool], Average]:
+    return wanted, design.member(*wanted)
+
+
 def _screened(design: "Design") -> list[Term]:
     """The rich terms for a design that so far has only its linear ones."""
     linear, Z, left = (

@@ -29,7 +29,7 @@ from .blending import Blend, Sum, blend, importances
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# %% ../../nbs/04_modelling/03_regression.ipynb #32fa177f
+# %% ../../nbs/04_modelling/03_regression.ipynb #611ed8c5
 def _quantiles(values: Floats, weights: Floats, levels: Any) -> Any:
     return np.quantile(values, np.asarray(levels) * (1 - 1e-9), weights=weights, method="inverted_cdf")
 
@@ -50,7 +50,7 @@ def _errors(found: Blend) -> tuple[Floats, float]:
 
 def _robust(table: Table, levels: Levels, model: "GMDHRegressor") -> tuple[Blend, Rows]:
     """The blend, and the rows that were set aside."""
-    options = levels, model.networks, max(30, min(model.max_terms or 0, 200)), model.progress
+    options = levels, model.networks, max(30, min(model.max_terms or 0, 200)), model.progress, model.n_jobs
     first = found = blend(table, *options)
     kept = everyone = np.arange(len(table.X))
     weights, scale, (errors, typical) = first.design.signals.weights, first.design.scales[0], _errors(first)
@@ -244,7 +244,7 @@ class _FittedEnsemble(Explained, FormulaRegressor):
         ]
         return Summary("\n".join(lines))
 
-# %% ../../nbs/04_modelling/03_regression.ipynb #26be5233
+# %% ../../nbs/04_modelling/03_regression.ipynb #85da3da8
 @register
 class GMDHRegressor(_FittedEnsemble):
     """An ensemble of self-organised models, folded into one formula. It needs no tuning.
@@ -258,14 +258,23 @@ class GMDHRegressor(_FittedEnsemble):
         Give the best formula of at most this many terms, in place of the whole ensemble.
     networks : sequence of estimators
         Further members of the blend, such as `[Gia()]`: any regressors of this package.
+    n_jobs : int, optional
+        The number of workers for the members. The default is all cores, when the work is large enough.
     progress : bool
         Show a progress bar for long work.
     """
 
     outliers_: Rows
 
-    def __init__(self, max_terms: int | None = None, *, networks: Sequence[Any] = (), progress: bool = True) -> None:
-        self.max_terms, self.networks, self.progress = max_terms, networks, progress
+    def __init__(
+        self,
+        max_terms: int | None = None,
+        *,
+        networks: Sequence[Any] = (),
+        n_jobs: int | None = None,
+        progress: bool = True,
+    ) -> None:
+        self.max_terms, self.networks, self.n_jobs, self.progress = max_terms, networks, n_jobs, progress
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Build the ensemble for one target. Weights are frequencies."""

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ActiveNeuron', 'ActiveNeuronNet']
 
-# %% ../../nbs/03_networks/06_active_neurons.ipynb #69b9bce6
+# %% ../../nbs/03_networks/06_active_neurons.ipynb #50fd94d8
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
@@ -26,7 +26,7 @@ from ..core.formulas import Formula, Steps
 from ..core.inputs import Floats, Rows, Table, read_classes, read_rows, read_table
 from ..core.saving import register
 from ..core.splits import Split, as_splitter, dealt, make_splits, variance_ranks
-from ..core.work import run_tasks, track, workers
+from ..core.work import out_of_time, run_tasks, timed, track, workers
 from .growth import Node, plot_nodes
 from .relaxational import Gia
 
@@ -262,7 +262,7 @@ class _FittedNet(BaseEstimator):
         nodes += [(neuron.name, neuron.layer, tuple(names[s] for s in _used(neuron))) for _, neuron in self.neurons_]
         return plot_nodes(sorted(nodes, key=lambda node: node[1]), ax)
 
-# %% ../../nbs/03_networks/06_active_neurons.ipynb #1676615a
+# %% ../../nbs/03_networks/06_active_neurons.ipynb #970b6822
 @register
 class ActiveNeuronNet(_FittedNet):
     """The twice-multilayered net: in each layer, one estimator for each variable.
@@ -279,11 +279,15 @@ class ActiveNeuronNet(_FittedNet):
         A deeper layer must lower a target's δ² by this share to be chosen.
     cv : str, int, splitter or list of (fit_rows, check_rows), optional
         The folds that measure δ². The default is five, dealt by the rank of the target.
+    max_time : float, optional
+        Start no further layer after this many seconds. It then warns, and sets `cut_short_`.
     n_jobs : int, optional
         The number of threads for the folds. The default is one, as neurons may use threads of their own.
     progress : bool
         Show a progress bar for long work.
     """
+
+    cut_short_: bool = False
 
     def __init__(
         self,
@@ -293,11 +297,12 @@ class ActiveNeuronNet(_FittedNet):
         max_layers: int = 5,
         tol: float = 0.01,
         cv: Any = None,
+        max_time: float | None = None,
         n_jobs: int | None = None,
         progress: bool = True,
     ) -> None:
         self.estimator, self.freedom, self.max_layers, self.tol = estimator, freedom, max_layers, tol
-        self.cv, self.n_jobs, self.progress = cv, n_jobs, progress
+        self.cv, self.max_time, self.n_jobs, self.progress = cv, max_time, n_jobs, progress
 
     def _estimator(self) -> Any:
         return Gia(freedom=3, tol=0.005, progress=False) if self.estimator is None else self.estimator
@@ -311,6 +316,7 @@ class ActiveNeuronNet(_FittedNet):
             tags.estimator_type, tags.regressor_tags, tags.target_tags.multi_output = "regressor", RegressorTags(), True
         return tags
 
+    @timed
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Grow the net. Weights go to the neurons; `groups` goes to the splitter."""
         check_scalar(self.freedom, "freedom", Integral, min_val=0)
@@ -331,7 +337,7 @@ class ActiveNeuronNet(_FittedNet):
                 best,
                 [new if new[0] + 1e-12 < old[0] * (1 - min(self.tol, 0.999)) else old for old, new in zip(best, layer)],
             )
-            if best == before or max(best)[0] < 1e-12:
+            if best == before or max(best)[0] < 1e-12 or (len(errors) < self.max_layers and out_of_time()):
                 break
         for name in "feature_names_in_", "classes_":
             self.__dict__.pop(name, None)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['EXACT', 'Row', 'Node', 'Task', 'held', 'Layer', 'Growth', 'grow', 'plot_nodes', 'GrownModel', 'NetworkRegressor']
 
-# %% ../../nbs/03_networks/01_growth.ipynb #e5c87cc3
+# %% ../../nbs/03_networks/01_growth.ipynb #255d40c0
 import math
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ from ..core.inputs import Floats, Table, read_table
 from ..core.moments import Sample, distinct_terms
 from ..core.saving import register
 from ..core.splits import Split
-from ..core.work import check_memory, track
+from ..core.work import check_memory, out_of_time, timed, track
 from .neurons import Track
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ def held(steps: Steps, signal: Expr, low: float, high: float) -> Expr:
     """The step that holds a signal to a range."""
     return steps.add(f"{steps.names[signal[1]]}c", ("clip", signal, float(low), float(high)))
 
-# %% ../../nbs/03_networks/01_growth.ipynb #b6e21bc3
+# %% ../../nbs/03_networks/01_growth.ipynb #63221b0d
 Row = tuple[float, tuple[str, ...]]  # a neuron's criterion, and the inputs that it depends on
 Node = tuple[str, int, tuple[str, ...]]  # a name, its layer (0 for an input), and the names that it reads
 
@@ -111,6 +111,8 @@ def grow(layers: Iterator[Layer], limit: int, tol: float | None, progress: bool)
             depth, best = len(grown), value
         if layer.exact or (tol is not None and not gain > max(tol, 1e-10) * abs(value)):
             break
+        if len(grown) < limit and out_of_time():
+            break
     return grown, depth
 
 # %% ../../nbs/03_networks/01_growth.ipynb #b6836e55
@@ -135,7 +137,7 @@ def plot_nodes(nodes: Sequence[Node], ax: "Axes | None") -> "Axes":
     ax.spines[["left", "top", "right"]].set_visible(False)
     return ax
 
-# %% ../../nbs/03_networks/01_growth.ipynb #11d282ed
+# %% ../../nbs/03_networks/01_growth.ipynb #0eb62f5e
 def _frame(rows: Sequence[Row]) -> pd.DataFrame:
     return pd.DataFrame([(value, list(terms)) for value, terms in rows], columns=["criterion", "terms"])
 
@@ -173,7 +175,7 @@ class GrownModel(SearchRegressor):
             + "".join(f"\ncriterion ({growth.criterion}): {value:.6g}" for value, _ in growth.top[:1])
             for target, growth in zip(self._targets, self.growths_)
         ]
-        return Summary(f"{type(self).__name__} for " + "\n\n".join([*parts, repr(self.formula_)]))
+        return Summary(f"{self._title()} for " + "\n\n".join([*parts, repr(self.formula_)]))
 
     def plot(self, ax: "Axes | None" = None, output: int | str = 0) -> "Axes":
         """Plot the criterion against the layer."""
@@ -187,7 +189,7 @@ class GrownModel(SearchRegressor):
         k = self._output(output)
         return plot_nodes(self.growths_[k].nodes, ax)
 
-# %% ../../nbs/03_networks/01_growth.ipynb #df5d6b98
+# %% ../../nbs/03_networks/01_growth.ipynb #fdea7dde
 _SHRINKAGE = 40.0  # real tables give much the same error for any value from 30 to 100
 
 
@@ -204,7 +206,7 @@ class NetworkRegressor(GrownModel):
     def _store(self, *values: Any) -> None:
         """Keep the parameters that every network has, given in the order of their constructors."""
         self.freedom, self.max_layers, self.n_layers, self.tol, self.criterion, self.cv = values[:6]
-        self.shrinkage, self.guard, self.refit, self.n_jobs, self.progress = values[6:]
+        self.shrinkage, self.guard, self.refit, self.max_time, self.n_jobs, self.progress = values[6:]
 
     def _layers(self, task: Task, shrinkage: float) -> Iterator[Layer]:
         raise NotImplementedError
@@ -218,10 +220,14 @@ class NetworkRegressor(GrownModel):
             if not isinstance(value, Real) or not 0 <= float(value) < math.inf:
                 raise ValueError(f"{name} must be zero or a positive number, not {value!r}.")
 
+    @timed
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Grow a network for each target. Weights are frequencies; `groups` goes to the splitter."""
+        return self._fit(read_table(X, y, sample_weight), groups)
+
+    def _fit(self, table: Table, groups: Any) -> Self:
         self._check()
-        table, criterion = read_table(X, y, sample_weight), as_criterion(self.criterion, self.cv)
+        criterion = as_criterion(self.criterion, self.cv)
         steps, results, growths = Steps(table.inputs, table.targets), [], []
         for name, (target, splits) in zip(table.targets, self._targets_and_splits(table, criterion, groups)):
             result, growth = self._grow(Task(table, target, splits, criterion), steps, name, criterion.name)

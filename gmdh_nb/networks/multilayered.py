@@ -13,7 +13,7 @@ from ..core.saving import register
 from .growth import Layer, NetworkRegressor, Task
 from .pair_layers import pair_layers
 
-# %% ../../nbs/03_networks/03_multilayered.ipynb #df78bae7
+# %% ../../nbs/03_networks/03_multilayered.ipynb #f0949fc4
 @register
 class Mia(NetworkRegressor):
     """Multilayered iterative GMDH: each neuron is a polynomial of two neurons of the layer before.
@@ -41,6 +41,10 @@ class Mia(NetworkRegressor):
         Hold the signals in nonlinear terms to the range seen in fitting.
     refit : bool
         Fit the chosen network again on all rows. If False, keep the coefficients from the fitting rows.
+    breed_above : int
+        With more inputs than this, the first layer's pairs are bred by a genetic search, in place of trying all.
+    max_time : float, optional
+        As for `Combi`.
     n_jobs : int, optional
         The number of threads for a wide layer. The default is all cores.
     progress : bool
@@ -62,11 +66,15 @@ class Mia(NetworkRegressor):
         shrinkage: float | None = None,
         guard: bool = True,
         refit: bool = True,
+        breed_above: int = 500,
+        max_time: float | None = None,
         n_jobs: int | None = None,
         progress: bool = True,
     ) -> None:
-        self.neuron = neuron
-        self._store(freedom, max_layers, n_layers, tol, criterion, cv, shrinkage, guard, refit, n_jobs, progress)
+        self.neuron, self.breed_above = neuron, breed_above
+        self._store(
+            freedom, max_layers, n_layers, tol, criterion, cv, shrinkage, guard, refit, max_time, n_jobs, progress
+        )
 
     def _layers(self, task: Task, shrinkage: float) -> Iterator[Layer]:
-        return pair_layers(task, self, shrinkage, self.neuron, self._pairs)
+        return pair_layers(task, self, shrinkage, self.neuron, self._pairs, self.breed_above)

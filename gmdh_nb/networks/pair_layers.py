@@ -5,11 +5,11 @@
 # %% auto #0
 __all__ = ['Neuron', 'Net', 'Candidate', 'Offer', 'pair_layers']
 
-# %% ../../nbs/03_networks/02_pair_layers.ipynb #7dfa7c78
+# %% ../../nbs/03_networks/02_pair_layers.ipynb #e9fee81d
 import functools
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -17,11 +17,12 @@ import numpy as np
 from ..core.criteria import Criterion, inflate
 from ..core.expressions import Expr, total
 from ..core.formulas import Steps
-from ..core.inputs import Floats, Rows
+from ..core.inputs import Floats, Rows, whole
 from ..core.objective import rounded
-from ..core.work import check_memory, run_tasks, track, workers
+from ..core.work import check_memory, out_of_time, run_tasks, track, workers
 from .growth import EXACT, Layer, NetworkRegressor, Node, Task, held
 from .neurons import FORMS, MEMBERS, POWERS, Restraint, Track, fit_neurons, outputs, score_neurons
+from ..sorting.evolutionary import Breeder, genetic
 
 # %% ../../nbs/03_networks/02_pair_layers.ipynb #f8d8c181
 _READS = MEMBERS @ (POWERS > 0)  # [subset]: whether it reads u, and v
@@ -84,7 +85,7 @@ class Net:
         spent: Rows = (own[i] + own[j] - shared[i, j] - (1, 0)).astype(np.intp)
         return spent
 
-# %% ../../nbs/03_networks/02_pair_layers.ipynb #162e0a37
+# %% ../../nbs/03_networks/02_pair_layers.ipynb #46c1ee6f
 class Candidate(NamedTuple):
     """A neuron on offer; `i` and `j` are places in the layer's pool of signals."""
 
@@ -122,9 +123,13 @@ def _pairs(left: range, right: range, alone: bool) -> Rows:
 
 
 def _best_in_block(net: Net, offer: Offer, left: range, right: range, few: int) -> list[Candidate]:
-    subsets, pairs = offer.subsets, _pairs(left, right, offer.alone)
-    if not len(pairs):
-        return []
+    pairs = _pairs(left, right, offer.alone)
+    return _best_of(net, offer, pairs, few)[0] if len(pairs) else []
+
+
+def _best_of(net: Net, offer: Offer, pairs: Rows, few: int) -> tuple[list[Candidate], Floats]:
+    """The best few candidates, and each pair's value."""
+    subsets = offer.subsets
     values = _values(net, offer, net.task.first, pairs, subsets)
     if len(subsets) > 1:
         same, reads = (pairs[:, 0] == pairs[:, 1])[:, None], _READS[subsets]
@@ -135,10 +140,37 @@ def _best_in_block(net: Net, offer: Offer, left: range, right: range, few: int) 
     ties = values[near] <= (least + 1e-10 * np.abs(least))[near, None]
     chosen = np.array(subsets)[ties.argmax(axis=1)]  # the smallest subset that ties for the best
     fields = (ranks[near], _COSTS[chosen].sum(axis=1), *pairs[near].T, chosen, least[near])
-    return list(map(Candidate._make, sorted(zip(*(field.tolist() for field in fields)))[:few]))
+    return list(map(Candidate._make, sorted(zip(*(field.tolist() for field in fields)))[:few])), least
 
 
-def _best_candidates(net: Net, offer: Offer, model: NetworkRegressor) -> list[Candidate]:
+def _bred(net: Net, offer: Offer, few: int, budget: int) -> list[Candidate]:
+    """The best candidates that a genetic search meets in about `budget` pairs of inputs."""
+    m, rows, found = net.m, net.task.whole, list[Candidate]()
+    breeder, seen, values = Breeder(m, 2, np.random.default_rng(0)), np.array([-1]), np.array([np.inf])
+
+    def score(genes: Rows) -> Floats:
+        nonlocal seen, values, found
+        codes = genes[:, 0] * m + genes[:, -1]
+        codes[(genes[:, -1] == m) | (genes[:, 0] == genes[:, -1])] = -1  # not a pair
+        if len(new := np.setdiff1d(codes, seen)):
+            best, least = _best_of(net, offer, np.column_stack(np.divmod(new, m)), few)
+            order = np.argsort(seen := np.append(seen, new))
+            seen, values, found = seen[order], np.append(values, least)[order], sorted(found + best)[:few]
+        return values[np.searchsorted(seen, codes)].clip(max=1e300)
+
+    # Inputs that act only through their product still show in the spread of the target.
+    weights = 1 if rows.weights is None else rows.weights
+    hints = np.abs([rows.inputs @ (weights * rows.y), rows.inputs**2 @ (weights * (rows.y**2 - 1))])
+    likely = np.argsort(-rounded(hints), axis=1, kind="stable")[:, : max(2, int((budget / 2) ** 0.5))]
+    first = np.sort(np.vstack([each[np.argwhere(np.tri(len(each), k=-1))] for each in likely]), axis=1)
+    first = first[np.argsort(score(first), kind="stable")[: budget // 64 + 2]]
+    for _ in islice(genetic(breeder, breeder.joined(first, breeder.newcomers(m)), score), 24):
+        if len(seen) > budget or out_of_time():
+            break
+    return found
+
+
+def _best_candidates(net: Net, offer: Offer, model: NetworkRegressor, breed_above: int) -> list[Candidate]:
     task, n_pool = net.task, len(offer.pool)
     few = max(model.freedom, task.shortlist) if task.second else 2 * model.freedom + 2  # some to spare for repeats
     blocks = [
@@ -146,11 +178,16 @@ def _best_candidates(net: Net, offer: Offer, model: NetworkRegressor) -> list[Ca
         for i in range(0, offer.n_left, 128)
         for j in range(max(i, offer.first_right), n_pool, 128)
     ]
-    n_workers = workers(model.n_jobs, 0.01 * len(blocks)) if len(blocks) > 1 else 1
-    results = run_tasks(_best_in_block, ((net, offer, *block, few) for block in blocks), n_workers)
     found: list[Candidate] = []
+    if not net.neurons and net.m > breed_above:
+        found, blocks = _bred(net, offer, few, max(breed_above**2 // 2, 20 * net.m)), []
+    n_workers = workers(model.n_jobs, 0.01 * len(blocks)) if len(blocks) > 1 else 1
+    tasks = ((net, offer, *block, few) for block in blocks)
+    results = run_tasks(_best_in_block, tasks, n_workers)
     for candidates in track(results, len(blocks), "Pairs", model.progress):
         found = sorted(found + candidates)[:few]
+        if found and len(blocks) > 1 and out_of_time():
+            break
     return found if task.second is None else sorted(_rescored(net, offer, task.second, found))
 
 
@@ -287,7 +324,7 @@ def _write(
     w = [weight * task.spread for weight in done[last].w]
     return expression(net.neurons[last], [w[0] + task.level, *w[1:]]), list(nodes.values())
 
-# %% ../../nbs/03_networks/02_pair_layers.ipynb #0be388d7
+# %% ../../nbs/03_networks/02_pair_layers.ipynb #0c3c930d
 _MASK = 0.1
 
 
@@ -307,13 +344,15 @@ def _with_inputs(survivors: Floats, inputs: Floats, last_pool: Floats) -> Floats
     return last_pool
 
 
-def pair_layers(task: Task, model: NetworkRegressor, shrinkage: float, form: str, pairs: str) -> Iterator[Layer]:
+def pair_layers(
+    task: Task, model: NetworkRegressor, shrinkage: float, form: str, pairs: str, breed_above: int
+) -> Iterator[Layer]:
     """Layers of neurons of this form, whose survivors pair with "neurons", with "inputs", or with "both"."""
     net, subsets = Net(task, model.n_layers is not None), _subsets(form, task.count)
     inputs, combinatorial = [rows.inputs for rows in task.tracks], len(subsets) > 1
     offer = Offer(np.arange(net.m), inputs, net.m, 0, subsets, combinatorial or net.m == 1, Restraint(shrinkage))
     layer = 1
-    while found := _best_candidates(net, offer, model):
+    while found := _best_candidates(net, offer, model, whole(breed_above, "breed_above", 10)):
         n_values = sum(len(rows.y) for rows in task.tracks) * min(model.freedom, len(found))
         check_memory(32 * n_values, "Lower the freedom, or use fewer splits.")
         kept, signals, error = _survivors(task, offer, found, model.freedom)

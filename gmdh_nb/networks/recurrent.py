@@ -196,7 +196,7 @@ def _write(
         nodes.append((previous[0], layer, sources))
     return expr, nodes or [(target, 1, ())]
 
-# %% ../../nbs/03_networks/05_recurrent.ipynb #81132d24
+# %% ../../nbs/03_networks/05_recurrent.ipynb #011c8114
 @register
 class Gria(NetworkRegressor):
     """Generalized relaxational GMDH: add one input or product to the model in each layer, by recurrence.
@@ -225,11 +225,14 @@ class Gria(NetworkRegressor):
         shrinkage: float | None = None,
         guard: bool = True,
         refit: bool = True,
+        max_time: float | None = None,
         n_jobs: int | None = None,
         progress: bool = True,
     ) -> None:
         self.degree, self.orthogonal = degree, orthogonal
-        self._store(freedom, max_layers, n_layers, tol, criterion, cv, shrinkage, guard, refit, n_jobs, progress)
+        self._store(
+            freedom, max_layers, n_layers, tol, criterion, cv, shrinkage, guard, refit, max_time, n_jobs, progress
+        )
 
     def _layers(self, task: Task, shrinkage: float) -> Iterator[Layer]:
         sample = _sample(task.whole, task.spread, _terms(task, self.degree))

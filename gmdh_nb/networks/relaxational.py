@@ -14,7 +14,7 @@ from .growth import Layer, NetworkRegressor, Task
 from .multilayered import Mia
 from .pair_layers import pair_layers
 
-# %% ../../nbs/03_networks/04_relaxational.ipynb #86f7870d
+# %% ../../nbs/03_networks/04_relaxational.ipynb #4a78d79f
 @register
 class Ria(Mia):
     """Relaxational iterative GMDH: each neuron is a polynomial of an earlier neuron and an input.
@@ -51,13 +51,17 @@ class Gia(NetworkRegressor):
         shrinkage: float | None = None,
         guard: bool = True,
         refit: bool = True,
+        breed_above: int = 500,
+        max_time: float | None = None,
         n_jobs: int | None = None,
         progress: bool = True,
     ) -> None:
-        self.neuron, self.pairs = neuron, pairs
-        self._store(freedom, max_layers, n_layers, tol, criterion, cv, shrinkage, guard, refit, n_jobs, progress)
+        self.neuron, self.pairs, self.breed_above = neuron, pairs, breed_above
+        self._store(
+            freedom, max_layers, n_layers, tol, criterion, cv, shrinkage, guard, refit, max_time, n_jobs, progress
+        )
 
     def _layers(self, task: Task, shrinkage: float) -> Iterator[Layer]:
         if self.pairs not in ("both", "neurons", "inputs"):
             raise ValueError(f"pairs must be 'both', 'neurons' or 'inputs', not {self.pairs!r}.")
-        return pair_layers(task, self, shrinkage, self.neuron, self.pairs)
+        return pair_layers(task, self, shrinkage, self.neuron, self.pairs, self.breed_above)

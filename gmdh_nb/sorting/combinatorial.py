@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['Combi']
 
-# %% ../../nbs/02_sorting/02_combinatorial.ipynb #c817398d
+# %% ../../nbs/02_sorting/02_combinatorial.ipynb #ae092969
+import os
 from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Any
@@ -20,9 +21,12 @@ from ..core.moments import Sample, distinct_terms
 from ..core.objective import Found, Objective
 from ..core.saving import register
 from .exhaustive import gram_seconds, refuse_if_long, search_all
+from .multistage import search_stages
+from .pruning import MOST_TERMS
 from .selection import SortingRegressor
+from .shards import Job
 
-# %% ../../nbs/02_sorting/02_combinatorial.ipynb #824b16ad
+# %% ../../nbs/02_sorting/02_combinatorial.ipynb #c38fbc8e
 @register
 class Combi(SortingRegressor):
     """Combinatorial GMDH: the best of all subsets of a basis, by an external criterion.
@@ -44,9 +48,16 @@ class Combi(SortingRegressor):
     refit : bool
         Fit the chosen terms on all rows. If False, keep the coefficients from the fitting rows.
     refuse_above : float
-        Refuse a search that is expected to take longer than this many seconds.
+        Refuse a search that is expected, after pruning, to take longer than this many seconds.
+    prune : bool
+        Skip the subsets that provably cannot win. The result is the same.
+    max_time : float, optional
+        Stop after about this many seconds with the best model so far, warn, and set `cut_short_`. Nothing is then
+        refused for its length.
+    checkpoint : path, optional
+        Keep the search's state in this file, and resume from it if it exists. One from other data is refused.
     n_jobs : int, optional
-        The number of threads. The default is all cores, when the work is large enough.
+        The number of workers. The default is all cores, when the work is large enough.
     progress : bool
         Show a progress bar for long work.
     """
@@ -62,19 +73,32 @@ class Combi(SortingRegressor):
         keep: Sequence[str] = (),
         refit: bool = True,
         refuse_above: float = 600.0,
+        prune: bool = True,
+        max_time: float | None = None,
+        checkpoint: str | os.PathLike[str] | None = None,
         n_jobs: int | None = None,
         progress: bool = True,
     ) -> None:
         self.degree, self.basis, self.criterion, self.cv = degree, basis, criterion, cv
         self.max_terms, self.keep, self.refit = max_terms, keep, refit
         self.refuse_above, self.n_jobs, self.progress = refuse_above, n_jobs, progress
+        self.prune, self.max_time, self.checkpoint = prune, max_time, checkpoint
 
     def _search(self, objective: Objective, max_size: int, few: int) -> list[Found]:
-        return search_all(objective, max_size, few, self.n_jobs, self.refuse_above, self.progress)
+        def seeds(freedom: int) -> list[Found]:
+            depth = max_size if objective.n_free <= MOST_TERMS else min(max_size, 30)
+            return search_stages(objective, depth, freedom, depth, 1, False)
+
+        limit = self.refuse_above if self.max_time is None else np.inf
+        job = Job(self.n_jobs, self.progress, limit, self.checkpoint, self.max_time is not None)
+        return search_all(objective, max_size, few, job, seeds, self.prune)
 
     def _check(self, table: Table, terms: Mapping[str, Expr], kept: Sequence[int], max_size: int) -> None:
         check_scalar(self.refuse_above, "refuse_above", Real, min_val=0)
-        if len(table.X) * len(terms) ** 2 < 3e8:
+        if self.checkpoint is not None and len(table.targets) > 1:
+            raise ValueError("A checkpoint holds the search for one target. Fit each with a file of its own.")
+        prunable = self.prune and len(terms) <= MOST_TERMS
+        if len(table.X) * len(terms) ** 2 < 3e8 or prunable or self.max_time is not None:
             return
         # Reading so large a table takes a while. If a few of its rows make the search too long, so will all.
         rows = np.unique(np.linspace(0, len(table.X) - 1, max(16, min(400, 200_000 // len(terms))), dtype=int))

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['search_stages', 'Multi', 'search_within']
 
-# %% ../../nbs/02_sorting/03_multistage.ipynb #0856f2c8
+# %% ../../nbs/02_sorting/03_multistage.ipynb #4e841a0a
 import math
 from collections.abc import Mapping, Sequence
 from itertools import combinations
@@ -21,9 +21,10 @@ from ..core.inputs import Floats, Table
 from ..core.objective import Found, Objective, rounded
 from ..core.projection import Structure
 from ..core.saving import register
-from ..core.work import check_memory, run_tasks, track, workers
-from .exhaustive import count_models, search_all
+from ..core.work import check_memory, out_of_time, run_tasks, track, workers
+from .exhaustive import search_all
 from .selection import SortingRegressor
+from .shards import count_models
 
 # %% ../../nbs/02_sorting/03_multistage.ipynb #a7a9b6cb
 class _Survivor(NamedTuple):
@@ -50,7 +51,7 @@ def _grown(objective: Objective, structure: Structure, parent: _Survivor, positi
     rest, state = parent.rest[:position] + parent.rest[position + 1 :], objective.take(parent.state, position)
     return structure, _Survivor(structure, rest, state, objective.children(state, structure, rest))
 
-# %% ../../nbs/02_sorting/03_multistage.ipynb #768e019c
+# %% ../../nbs/02_sorting/03_multistage.ipynb #a74ee405
 def _stripped(objective: Objective, structure: Structure) -> list[Found]:
     """Ever smaller exact structures inside an exact one."""
     found = []
@@ -83,14 +84,14 @@ def search_stages(
         if leader[0] == 0:
             return list({entry[1]: entry for entry in found + _stripped(objective, leader[1])}.values())
         best, stale = (objective.key(leader), 0) if objective.key(leader) < best else (best, stale + 1)
-        if stale > patience or size == max_size:
+        if stale > patience or size == max_size or out_of_time():
             break
         tasks = ((objective, structure, parent, position) for structure, (_, parent, position) in children.items())
         grown = dict(run_tasks(_grown, tasks, n_workers))
         survivors = [grown[structure] for structure in children]
     return found
 
-# %% ../../nbs/02_sorting/03_multistage.ipynb #54b05860
+# %% ../../nbs/02_sorting/03_multistage.ipynb #7a8fb6e5
 @register
 class Multi(SortingRegressor):
     """Multistage GMDH: add one term at a time to each of the best `freedom` models.
@@ -117,12 +118,13 @@ class Multi(SortingRegressor):
         max_terms: int | None = None,
         keep: Sequence[str] = (),
         refit: bool = True,
+        max_time: float | None = None,
         n_jobs: int | None = None,
         progress: bool = True,
     ) -> None:
         self.degree, self.freedom, self.patience, self.basis = degree, freedom, patience, basis
         self.criterion, self.cv, self.max_terms, self.keep = criterion, cv, max_terms, keep
-        self.refit, self.n_jobs, self.progress = refit, n_jobs, progress
+        self.refit, self.max_time, self.n_jobs, self.progress = refit, max_time, n_jobs, progress
 
     def _check(self, table: Table, terms: Mapping[str, Expr], kept: Sequence[int], max_size: int) -> None:
         check_scalar(self.freedom, "freedom", Integral, min_val=1)
@@ -131,12 +133,12 @@ class Multi(SortingRegressor):
     def _search(self, objective: Objective, max_size: int, few: int) -> list[Found]:
         return search_stages(objective, max_size, int(self.freedom), self.patience, self.n_jobs, self.progress)
 
-# %% ../../nbs/02_sorting/03_multistage.ipynb #9e1b7c39
+# %% ../../nbs/02_sorting/03_multistage.ipynb #b2e8c093
 def search_within(objective: Objective, max_size: int, few: int, budget: int = 2**21) -> list[Found]:
     """All structures up to the size that `budget` models reach, and larger ones by stages."""
     m = objective.n_free
     depth = next((size for size in range(max_size) if count_models(m, size + 1) > budget), max_size)
-    found = search_all(objective, depth, few, 1, math.inf, False)
+    found = search_all(objective, depth, few)
     if depth < max_size:
         grown = search_stages(objective, max_size, 2 * few, depth + 5, 1, False)
         _, leader = objective.best_first(grown)[0]

@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['Row', 'Selection', 'SelectedModel', 'SortingRegressor']
 
-# %% ../../nbs/02_sorting/00_selection.ipynb #dce0b1f3
-from collections.abc import Mapping, Sequence
+# %% ../../nbs/02_sorting/00_selection.ipynb #e6875abc
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import groupby
@@ -19,7 +19,8 @@ from sklearn.utils import check_scalar
 
 from ..core import plots
 from ..core.bases import Basis, candidates, chosen_basis
-from ..core.criteria import Criterion, as_criterion, stages
+from ..core.chunks import Partitions, Slices, read_chunks
+from ..core.criteria import CRITERIA, Criterion, as_criterion, stages
 from ..core.estimators import SearchRegressor, Summary
 from ..core.exports import text_name
 from ..core.expressions import Expr
@@ -29,6 +30,8 @@ from ..core.moments import Sample, distinct_terms
 from ..core.objective import Found, Objective, Problem, bind
 from ..core.projection import least_squares
 from ..core.saving import register
+from ..core.splits import Split
+from ..core.work import timed
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -77,7 +80,7 @@ def _describe(selection: Selection, target: str) -> str:
         ]
     )
 
-# %% ../../nbs/02_sorting/00_selection.ipynb #39d5eac8
+# %% ../../nbs/02_sorting/00_selection.ipynb #522aedc7
 class SelectedModel(SearchRegressor):
     """A fitted sum of terms, with the record of its search."""
 
@@ -117,7 +120,7 @@ class SelectedModel(SearchRegressor):
     def summary(self) -> Summary:
         """The chosen terms with their coefficients, the criterion and the formula, as text."""
         parts = [_describe(self.selections_[k], target) for k, target in enumerate(self._targets)]
-        return Summary(f"{type(self).__name__} for " + "\n\n".join([*parts, repr(self.formula_)]))
+        return Summary(f"{self._title()} for " + "\n\n".join([*parts, repr(self.formula_)]))
 
     def plot(self, ax: "Axes | None" = None, output: int | str = 0) -> "Axes":
         """Plot the criterion against the number of terms."""
@@ -182,7 +185,7 @@ def _kept(keep: Any, terms: Mapping[str, Expr]) -> list[int]:
             raise ValueError(f"keep names {label!r}, which is not a term of the basis. It has terms such as {near}.")
     return [j for j, label in enumerate(terms) if label in wanted]
 
-# %% ../../nbs/02_sorting/00_selection.ipynb #9721fc18
+# %% ../../nbs/02_sorting/00_selection.ipynb #c778eaa4
 class SortingRegressor(SelectedModel):
     """A regressor that chooses a subset of a basis. Subclasses supply the search."""
 
@@ -201,10 +204,42 @@ class SortingRegressor(SelectedModel):
     def _check(self, table: Table, terms: Mapping[str, Expr], kept: Sequence[int], max_size: int) -> None:
         """Raise for a bad parameter or a hopeless search, before the rows are read."""
 
+    def _streams(self) -> bool:
+        """Whether the moments of the whole sample are all that the search needs."""
+        criterion = self._criterion()
+        return criterion.split is None and all(each.counts_terms for each in getattr(criterion, "members", [criterion]))
+
+    @timed
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
-        """Choose and fit a model for each target. Weights are frequencies; `groups` goes to the splitter."""
+        """Choose and fit a model for each target. Weights are frequencies; `groups` goes to the splitter.
+
+        A memory map or a Dask table is read in chunks, as by `fit_chunks`.
+        """
+        if hasattr(type(X), "to_delayed"):
+            return self._fit_chunks(Partitions(X, y, sample_weight))
+        if isinstance(X, np.memmap) and X.ndim == 2 and X.size > 2**21 and y is not None and self._streams():
+            return self._fit_chunks(Slices(X, y, sample_weight))
         table = read_table(X, y, sample_weight)
         terms = candidates(chosen_basis(self.degree, self.basis), table.X, table.inputs)
+        parts = self._targets_and_splits(table, self._criterion(), groups)
+        samples = ((Sample(table.X, target, table.weights, terms, self.progress), splits) for target, splits in parts)
+        return self._fit(table, terms, samples)
+
+    @timed
+    def fit_chunks(self, chunks: Iterable[Any]) -> Self:
+        """Fit on a table given as pieces, each `(X, y)` or `(X, y, sample_weight)`. One is held at a time."""
+        return self._fit_chunks(chunks)
+
+    def _fit_chunks(self, chunks: Iterable[Any]) -> Self:
+        if not self._streams():
+            names = [name for name, criterion in CRITERIA.items() if criterion.counts_terms]
+            raise ValueError(
+                f"{self!r} needs the rows. Chunks suit Combi and its heuristics, with a criterion among {names}."
+            )
+        table, terms, samples = read_chunks(chunks, chosen_basis(self.degree, self.basis), self.progress)
+        return self._fit(table, terms, ((sample, []) for sample in samples))
+
+    def _fit(self, table: Table, terms: Mapping[str, Expr], samples: Iterable[tuple[Sample, Sequence[Split]]]) -> Self:
         kept = _kept(self.keep, terms)
         if self.max_terms is not None and check_scalar(self.max_terms, "max_terms", Integral, min_val=0) < len(kept):
             raise ValueError(f"max_terms={self.max_terms} has no room for the {len(kept)} terms in keep.")
@@ -212,8 +247,7 @@ class SortingRegressor(SelectedModel):
         criterion = self._criterion()
         self._check(table, terms, kept, max_size)
         results = []
-        for target, splits in self._targets_and_splits(table, criterion, groups):
-            sample = Sample(table.X, target, table.weights, terms, self.progress)
+        for sample, splits in samples:
             results.append(
                 self._select(Problem(sample, splits, kept, distinct_terms(sample, kept)), criterion, max_size)
             )
