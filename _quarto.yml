@@ -9,7 +9,7 @@ website:
   search: true
   sidebar:
     style: docked
-    collapse-level: 2
+    collapse-level: 1
     contents:
       - nbs/index.ipynb
       - section: Start here
@@ -17,6 +17,12 @@ website:
           - nbs/04_modelling/03_regression.ipynb
           - nbs/04_modelling/04_classification.ipynb
           - nbs/04_modelling/05_choosing.ipynb
+          - nbs/08_guides/03_map.ipynb
+      - section: Case studies
+        contents:
+          - nbs/08_guides/05_case_ozone.ipynb
+          - nbs/08_guides/06_case_cement.ipynb
+          - nbs/08_guides/07_case_jobs.ipynb
       - section: Sorting methods
         contents:
           - nbs/02_sorting/02_combinatorial.ipynb
@@ -86,7 +92,11 @@ website:
           - nbs/04_modelling/01_preparation.ipynb
           - nbs/04_modelling/02_blending.ipynb
       - section: Guides
-        contents: nbs/08_guides/*.ipynb
+        contents:
+          - nbs/08_guides/04_migrating.ipynb
+          - nbs/08_guides/00_reference.ipynb
+          - nbs/08_guides/01_benchmarks.ipynb
+          - nbs/08_guides/02_contributing.ipynb
       - section: The parts of a method
         contents:
           - nbs/01_core/06_bases.ipynb

@@ -14,7 +14,14 @@ from benchmarks.peers import Peer
 from gmdh_nb import _kernels
 
 RESULTS = Path(__file__).parent / "results"
-ALONE = ["dynamics", "recognition", "forecasting", "systems", "limits"]  # modules whose run() returns tables by name
+ALONE = [
+    "dynamics",
+    "recognition",
+    "forecasting",
+    "systems",
+    "limits",
+    "features",
+]  # modules whose run() returns tables by name
 
 
 def hardware() -> str:

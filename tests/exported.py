@@ -3,6 +3,7 @@
 import ctypes
 import re
 import subprocess
+import uuid
 
 import numpy as np
 import sympy
@@ -16,7 +17,7 @@ def python(formula, X, folder):
 
 
 def c(formula, X, folder):
-    source, library = folder / "model.c", folder / "model.so"
+    source, library = folder / "model.c", folder / f"{uuid.uuid4().hex}.so"  # a path is loaded only once
     source.write_text(formula.to_code("c"))
     flags = ["-std=c99", "-Wall", "-Werror", "-pedantic", "-shared", "-fPIC"]
     subprocess.run(["cc", *flags, source, "-o", library, "-lm"], check=True)

@@ -1,6 +1,8 @@
 """Every export equals predict, and names stay names."""
 
 import io
+import shutil
+import subprocess
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -26,6 +28,25 @@ AWKWARD = g.Combi().fit(X, y)
 def test_awkward_names(export, tmp_path):
     assert AWKWARD.terms_ == NAMES
     np.testing.assert_allclose(export(AWKWARD.formula_, X.to_numpy(), tmp_path), y, atol=1e-11)
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
+@pytest.mark.parametrize("model", [g.Combi(), g.Gia(), g.HybridNet(), g.GMDHRegressor()], ids=repr)
+def test_a_real_spreadsheet_agrees(model, tmp_path):
+    model.fit(X, np.sin(2 * X.N) * X.np + X["a b"] ** 2)
+    cells = [*map(repr, X.iloc[0].tolist()), model.formula_.to_code("excel")]
+    (tmp_path / "in.csv").write_text("header\n" + "\t".join(cells) + "\n")
+    options = [
+        f"-env:UserInstallation={tmp_path.as_uri()}",
+        "--infilter=CSV:9,34,76,1,,1033,false,true,false,false,false,,true",
+    ]
+    subprocess.run(
+        ["soffice", "--headless", *options, "--convert-to", "csv", "--outdir", "out", "in.csv"],
+        cwd=tmp_path,
+        check=True,
+    )
+    last = (tmp_path / "out/in.csv").read_text().split()[-1].split(",")[-1]
+    assert float(last) == pytest.approx(model.predict(X[:1])[0], rel=1e-9)
 
 
 def test_awkward_names_in_text_latex_and_plots():

@@ -45,7 +45,7 @@ def test_the_fuzzy_band_is_the_narrowest_by_the_dual_programme(seed, n, level, c
     (u, v), radius, weights = rng.normal(2, 2, (2, n)), rng.random(n) * (not crisp), rng.integers(1, 3, n)
     y, Z = u * v + u * rng.normal(size=n), np.c_[np.ones(n), u, v, u * v, u * u, v * v]
     lower, upper = (
-        g.FuzzyGMDH(level=level, max_layers=1)
+        g.FuzzyGMDH(membership=level, max_layers=1)
         .fit(np.c_[u, v], y, weights, radius=radius)
         .predict_interval(np.c_[u, v])
         .T

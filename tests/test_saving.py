@@ -1,6 +1,8 @@
 """Saved models open whole; bad files give one clear error."""
 
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -127,3 +129,9 @@ def test_damage_is_an_error_or_changes_nothing(tmp_path_factory, place, length, 
         assert "damaged.json" in str(error)
     else:
         assert model.selections_ == g.load(source).selections_
+
+
+def test_damaged_files_of_every_estimator_under_a_memory_and_time_cap(tmp_path):
+    command = [sys.executable, Path(__file__).with_name("fuzz.py"), tmp_path / "damaged.json", "60"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert (result.returncode, result.stdout) == (0, ""), result.stderr

@@ -152,6 +152,7 @@ cdef class Walk:
                 take(r, whole, fold_at(CROSSED, frame, stride), fold_at(CROSSED, child, stride))
             frame, child = frame + self.kinds[k] * stride, child + self.kinds[k] * stride
 
+    @cython.boundscheck(False)  # even in a checked build: Cython cannot return a vector from a failed check
     cdef inline vec value(self, int r, const vec* frame) noexcept nogil:
         # The criterion with row r taken, or as it stands if r is 0.
         cdef int k
@@ -163,6 +164,7 @@ cdef class Walk:
             frame += f.kind * self.stride
         return result
 
+    @cython.boundscheck(False)
     cdef inline mask passes(self, vec value, int depth) noexcept nogil:
         return less(value, (<vec*>&self.bars[0, 0])[depth])
 

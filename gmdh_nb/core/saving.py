@@ -5,13 +5,14 @@
 # %% auto #0
 __all__ = ['FORMAT_VERSION', 'register', 'save', 'load']
 
-# %% ../../nbs/01_core/02_saving.ipynb #a46e848d
+# %% ../../nbs/01_core/02_saving.ipynb #0b45e974
 import hashlib
 import inspect
 import json
 import math
 import os
 import uuid
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -39,7 +40,7 @@ def _fitted_names(cls: type) -> list[str]:
     declared = [name for base in cls.__mro__ for name in inspect.get_annotations(base) if name.endswith("_")]
     return [name for name in declared if name not in getattr(cls, "__dataclass_fields__", ())]  # those are arguments
 
-# %% ../../nbs/01_core/02_saving.ipynb #a7ed340e
+# %% ../../nbs/01_core/02_saving.ipynb #53b8c45e
 def _encode(value: Any, where: str) -> Any:
     if isinstance(value, np.generic | os.PathLike):
         value = value.item() if isinstance(value, np.generic) else os.fspath(value)
@@ -53,6 +54,8 @@ def _encode(value: Any, where: str) -> Any:
         return {"list": _encode(tuple(value), where)}
     if isinstance(value, dict):
         return {"dict": _encode(tuple(value.items()), where)}
+    if isinstance(value, np.ndarray) and value.ndim and value.dtype.kind in "biuf" and np.isfinite(value).all():
+        return {"array": value.tolist()}
     if isinstance(value, np.ndarray | pd.Index | pd.Series):
         return {"array": _encode(tuple(value.tolist()), where)}
     if _CLASSES.get(type(value).__name__) is type(value):
@@ -87,14 +90,14 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
         with draft.open("x", encoding="utf-8") as file:
             if target.exists():
                 draft.chmod(target.stat().st_mode)  # a private file stays private
-            json.dump(document, file)
+            file.write(json.dumps(document))  # several times faster than json.dump
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
 
-# %% ../../nbs/01_core/02_saving.ipynb #5b312874
+# %% ../../nbs/01_core/02_saving.ipynb #98d39133
 def _decode(value: Any) -> Any:
     match value:
         case list():
@@ -106,6 +109,9 @@ def _decode(value: Any) -> Any:
         case {"dict": list(items)}:
             return dict(_decode(items))
         case {"array": list(items)}:
+            with suppress(ValueError):  # plain numbers need no walk
+                if (array := np.array(items)).dtype.kind in "biuf":
+                    return array
             decoded = _decode(items)
             numeric = all(isinstance(item, int | float) for item in np.array(decoded, dtype=object).flat)
             return np.array(decoded, dtype=None if numeric else object)
@@ -147,5 +153,5 @@ def load(path: str | os.PathLike[str]) -> Any:
         return _open(json.loads(content))
     except json.JSONDecodeError as error:
         raise ValueError(f"Cannot load {path}: it is not valid JSON ({error}).") from None
-    except (ValueError, TypeError, OverflowError, RecursionError) as error:
+    except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError) as error:
         raise ValueError(f"Cannot load {path}: {error}.") from None

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Textbook', 'textbook', 'Blend', 'Contest', 'blend', 'Forecaster']
 
-# %% ../../nbs/06_forecasting/04_stepwise.ipynb #790eb9b4
+# %% ../../nbs/06_forecasting/04_stepwise.ipynb #16ccd926
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -18,8 +18,9 @@ from ..core.inputs import Floats, Rows, whole
 from ..core.lags import lag_name, lag_table, lag_terms, windows
 from ..core.saving import register
 from .interface import BaseForecaster, Model, outcomes, thirds, trial_origins
-from .smoothing import Smoothers, smoothers, softly_best
+from .smoothing import Smoothers, smoothers
 from .templates import LagModel, lag_models, offered_lags
+from ..modelling.averaging import softly_best
 from ..sorting.multistage import Multi
 
 # %% ../../nbs/06_forecasting/04_stepwise.ipynb #abb5b7b3

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MOST_ROWS', 'offered_lags', 'LagModel', 'lag_models']
 
-# %% ../../nbs/06_forecasting/03_templates.ipynb #ecdc1dc1
+# %% ../../nbs/06_forecasting/03_templates.ipynb #3bbf0cac
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
@@ -17,10 +17,10 @@ from ..core.formulas import Formula
 from ..core.inputs import Floats, Rows
 from ..core.lags import CONSTANT, Template, lag_table, lag_terms
 from ..core.saving import register
-from .smoothing import seasons
+from .smoothing import last_pattern
 from ..sorting.equations import Correlations
 
-# %% ../../nbs/06_forecasting/03_templates.ipynb #5be4714e
+# %% ../../nbs/06_forecasting/03_templates.ipynb #9fb2ad30
 _SCALES: dict[str, Any] = {
     "": (np.positive, np.positive),
     "sqrt": (np.sqrt, lambda z: np.square(z.clip(0))),
@@ -54,13 +54,10 @@ def _variables(y: Floats, X: Floats, scale: str, pattern: Floats) -> Floats:
 
 
 def _pattern(z: Floats, X: Floats, p: int) -> Floats:
-    if p == 1 or len(z) < 2 * p:
-        return np.zeros(1)
-    if X.shape[1]:  # a promotion held each December is no part of the season
+    if p > 1 and X.shape[1]:  # a promotion held each December is no part of the season
         changes = np.nan_to_num(np.diff(np.c_[X, z], axis=0))
         z = z - np.nan_to_num(X - np.nanmean(X, axis=0)) @ np.linalg.lstsq(changes[:, :-1], changes[:, -1])[0]
-    pattern: Floats = seasons(z, np.array([len(z)]), p, False, 0.9)[0][0]
-    return pattern
+    return last_pattern(z, p, 0.9)
 
 
 @register

@@ -156,7 +156,7 @@ def find_timeline(index: Any) -> tuple[Timeline, Rows]:
     name = index.name if isinstance(index.name, str) else None
     return Timeline(start=numbers[0].item(), step=step.item(), name=name, **fields), positions
 
-# %% ../../nbs/06_forecasting/00_timelines.ipynb #44293d32
+# %% ../../nbs/06_forecasting/00_timelines.ipynb #166b313c
 class History(NamedTuple):
     """What a forecaster's `fit` was given, on a regular grid."""
 
@@ -209,6 +209,8 @@ def read_history(y: Any, X: Any = None) -> History:
     """Check and convert the arguments of a forecaster's `fit`."""
     if y is None or not np.size(y):
         raise ValueError("The series is empty.")
+    if isinstance(y, pd.DataFrame) and (dates := [name for name, dtype in y.dtypes.items() if dtype.kind == "M"]):
+        raise ValueError(f"Column {dates[0]!r} holds dates. Make it the index, with set_index({dates[0]!r}).")
     values, names = _columns(y, "y")
     dated = isinstance(y, pd.Series | pd.DataFrame)
     timeline, positions = find_timeline(y.index) if dated else (Timeline("position"), np.arange(len(values)))

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['withdrawals', 'Transitions', 'TransitionForecaster']
 
-# %% ../../nbs/06_forecasting/07_transitions.ipynb #d559d1aa
+# %% ../../nbs/06_forecasting/07_transitions.ipynb #a0847ba6
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -18,9 +18,9 @@ from ..core.lags import bridged
 from ..core.levels import discretised
 from ..core.saving import register
 from .interface import BaseForecaster
-from .smoothing import seasons
+from .smoothing import last_pattern
 
-# %% ../../nbs/06_forecasting/07_transitions.ipynb #105a52f3
+# %% ../../nbs/06_forecasting/07_transitions.ipynb #f28d699e
 def withdrawals(level: int, counts: Rows, quotas: Rows) -> Iterator[int]:
     """The levels that follow this one, for ever. When the quotas are spent, all begins again."""
     levels = np.arange(len(quotas))
@@ -69,7 +69,7 @@ class TransitionForecaster(BaseForecaster):
 
     def _learn(self, Y: Floats, X: Floats) -> Transitions:
         y, p, t = Y[:, 0], self.season_length_, np.flatnonzero(~np.isnan(Y[:, 0]))
-        pattern = seasons(y, np.array([len(y)]), p, False, float(1 < p <= len(y) / 2))[0][0]
+        pattern = last_pattern(y, p)
         levels, means = discretised(y[t] - pattern[t % len(pattern)], whole(self.n_levels, "n_levels", 1, 1000))
         counts = np.zeros((len(means), len(means)), np.intp)
         np.add.at(counts, (levels[:-1], levels[1:]), np.diff(t) == 1)

@@ -48,7 +48,7 @@ def month_system(Q: Floats, kind: str, arm: int, years: int, trend: bool) -> Tem
         coef[s, [0, *(place[offered[j]] for j in equation.columns)]] = [equation.intercept, *equation.coef]
     return linear_template(np.array(terms), coef, np.zeros(p + 1))
 
-# %% ../../nbs/06_forecasting/06_two_level.ipynb #eb50665a
+# %% ../../nbs/06_forecasting/06_two_level.ipynb #c1412d8e
 def _run(system: Template, Q: Floats, origins: Rows, span: int) -> Floats:
     Q = np.vstack([Q, np.full((span, Q.shape[1]), np.nan)])
     Q[:, -1] = np.arange(len(Q))
@@ -107,6 +107,8 @@ class TwoLevelForecaster(BaseForecaster):
         self.season_length, self.horizon, self.freedom = season_length, horizon, freedom
 
     def _least(self) -> int:
+        if self.season_length_ == 1:
+            raise ValueError("TwoLevelForecaster needs a season. Give season_length, or index the series by date.")
         return 4 * whole(self.season_length_, "season_length", 2, 400)
 
     def _origins(self, Y: Floats) -> Rows:

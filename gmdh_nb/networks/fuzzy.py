@@ -41,7 +41,7 @@ def narrowest_band(A: Floats, C: Floats, y: Floats, radius: Floats, weights: Flo
             return a, c
         rows = np.append(rows, worst)
 
-# %% ../../nbs/03_networks/08_fuzzy.ipynb #acd0dfc2
+# %% ../../nbs/03_networks/08_fuzzy.ipynb #844b64a0
 def _monomials(signals: list[Expr], powers: Any) -> list[Expr]:
     return [product(*(s for s, power in zip(signals, row) for _ in range(power))) for row in powers]
 
@@ -57,8 +57,8 @@ class FuzzyGMDH(NetworkRegressor):
     ----------
     neuron : {"linear", "bilinear", "quadratic"}
         The neuron's form.
-    level : float
-        Tanaka's h, from 0 to below 1. The band is widened until every row lies within `1 - level` of its half-width.
+    membership : float
+        Tanaka's h, from 0 to below 1. The band is widened until every row lies within `1 - h` of its half-width.
     """
 
     band_: Formula
@@ -71,7 +71,7 @@ class FuzzyGMDH(NetworkRegressor):
         self,
         neuron: str = "quadratic",
         *,
-        level: float = 0.0,
+        membership: float = 0.0,
         freedom: int = 8,
         max_layers: int = 10,
         n_layers: int | None = None,
@@ -81,9 +81,9 @@ class FuzzyGMDH(NetworkRegressor):
         max_time: float | None = None,
         progress: bool = True,
     ) -> None:
-        self.neuron, self.level, self.freedom, self.max_layers, self.n_layers = (
+        self.neuron, self.membership, self.freedom, self.max_layers, self.n_layers = (
             neuron,
-            level,
+            membership,
             freedom,
             max_layers,
             n_layers,
@@ -101,9 +101,12 @@ class FuzzyGMDH(NetworkRegressor):
     @timed
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, radius: Any = 0.0) -> Self:
         """Grow the net and fit its band. A target may be an interval: `y` plus or minus `radius`."""
-        if self.neuron not in ("linear", "bilinear", "quadratic") or not 0 <= self.level < 1:
-            raise ValueError("neuron must be 'linear', 'bilinear' or 'quadratic', and level from 0 to below 1.")
-        table = one_target(read_table(X, y, sample_weight), "FuzzyGMDH")
+        if self.neuron not in ("linear", "bilinear", "quadratic") or not 0 <= self.membership < 1:
+            raise ValueError("neuron must be 'linear', 'bilinear' or 'quadratic', and membership from 0 to below 1.")
+        table = read_table(X, y, sample_weight)
+        if len(table.targets) == 2:
+            raise ValueError("FuzzyGMDH models one target. Give intervals as their middles, and a radius.")
+        table = one_target(table, "FuzzyGMDH")
         n = len(table.Y if table.present is None else table.present)
         check_aligned(X, radius, "radius")
         radii = as_targets(np.full(n, radius) if np.isscalar(radius) else radius, "radius")[0]
@@ -139,7 +142,7 @@ class FuzzyGMDH(NetworkRegressor):
             np.abs(Z).max(axis=0).clip(1e-300),
         )
         a, c = narrowest_band(A, np.abs(Z) / sizes, (y - middle) / unit, radii / unit, weights)
-        a, c = a * unit + middle * (np.arange(len(a)) == 0), c * unit / sizes / (1 - self.level)
+        a, c = a * unit + middle * (np.arange(len(a)) == 0), c * unit / sizes / (1 - self.membership)
         c[0] += 1e-14 * np.abs(y).max()  # for the rounding of the formula
         centre = total(*(product(w, term) for w, term in zip(a.tolist(), centred) if w))
         width = total(*(product(w, term if term == 1 else ("abs", term)) for w, term in zip(c.tolist(), raw) if w))

@@ -85,7 +85,7 @@ class Net:
         spent: Rows = (own[i] + own[j] - shared[i, j] - (1, 0)).astype(np.intp)
         return spent
 
-# %% ../../nbs/03_networks/02_pair_layers.ipynb #46c1ee6f
+# %% ../../nbs/03_networks/02_pair_layers.ipynb #6e99b3f6
 class Candidate(NamedTuple):
     """A neuron on offer; `i` and `j` are places in the layer's pool of signals."""
 
@@ -142,7 +142,7 @@ def _best_of(net: Net, offer: Offer, pairs: Rows, few: int) -> tuple[list[Candid
     fields = (ranks[near], _COSTS[chosen].sum(axis=1), *pairs[near].T, chosen, least[near])
     return list(map(Candidate._make, sorted(zip(*(field.tolist() for field in fields)))[:few])), least
 
-
+# %% ../../nbs/03_networks/02_pair_layers.ipynb #b1a2f4e4
 def _bred(net: Net, offer: Offer, few: int, budget: int) -> list[Candidate]:
     """The best candidates that a genetic search meets in about `budget` pairs of inputs."""
     m, rows, found = net.m, net.task.whole, list[Candidate]()
@@ -161,9 +161,9 @@ def _bred(net: Net, offer: Offer, few: int, budget: int) -> list[Candidate]:
     # Inputs that act only through their product still show in the spread of the target.
     weights = 1 if rows.weights is None else rows.weights
     hints = np.abs([rows.inputs @ (weights * rows.y), rows.inputs**2 @ (weights * (rows.y**2 - 1))])
-    likely = np.argsort(-rounded(hints), axis=1, kind="stable")[:, : max(2, int((budget / 2) ** 0.5))]
+    likely = np.argsort(-rounded(hints), axis=1, kind="stable")[:, : max(2, int((budget / 3) ** 0.5))]
     first = np.sort(np.vstack([each[np.argwhere(np.tri(len(each), k=-1))] for each in likely]), axis=1)
-    first = first[np.argsort(score(first), kind="stable")[: budget // 64 + 2]]
+    first = first[np.argsort(score(first), kind="stable")[: budget // 20 + 2]]
     for _ in islice(genetic(breeder, breeder.joined(first, breeder.newcomers(m)), score), 24):
         if len(seen) > budget or out_of_time():
             break
@@ -180,7 +180,7 @@ def _best_candidates(net: Net, offer: Offer, model: NetworkRegressor, breed_abov
     ]
     found: list[Candidate] = []
     if not net.neurons and net.m > breed_above:
-        found, blocks = _bred(net, offer, few, max(breed_above**2 // 2, 20 * net.m)), []
+        found, blocks = _bred(net, offer, few, 20 * net.m), []
     n_workers = workers(model.n_jobs, 0.01 * len(blocks)) if len(blocks) > 1 else 1
     tasks = ((net, offer, *block, few) for block in blocks)
     results = run_tasks(_best_in_block, tasks, n_workers)

@@ -24,7 +24,7 @@ from .multistage import search_stages
 from .selection import Selection, SortingRegressor
 from .shards import best_of_each_size, count_models
 
-# %% ../../nbs/02_sorting/07_elimination.ipynb #fa7422d1
+# %% ../../nbs/02_sorting/07_elimination.ipynb #3a4ca224
 class Ledger:
     """The structures that a heuristic has scored, and how many it has evaluated."""
 
@@ -61,7 +61,7 @@ class Ledger:
         self.adopt(search_all(self.objective.within(columns, fixed), room, few), columns, fixed)
         self.n_models += count_models(len(columns), room)
 
-
+# %% ../../nbs/02_sorting/07_elimination.ipynb #c94cf520
 def screened(objective: Objective, structure: Structure, most: int) -> list[int]:
     """The inputs worth a closer look, by forward selection from a structure on the first fold's fitting rows."""
     if objective.n_free <= 100 or not isinstance(objective, Compiled):
@@ -113,7 +113,7 @@ def eliminate(ledger: Ledger, freedom: int, few: int) -> None:
         doubtful = sorted(sorted(doubts, key=doubts.__getitem__)[: min(final, 14)])
         ledger.exhaust(doubtful, tuple(j for j in winner if j not in doubtful), few)
 
-
+# %% ../../nbs/02_sorting/07_elimination.ipynb #c8c75679
 class Heuristic(SortingRegressor):
     """A search that keeps a ledger."""
 

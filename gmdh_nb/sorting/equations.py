@@ -15,7 +15,7 @@ from .. import _kernels
 from ..core.criteria import CRITERIA, inflate
 from ..core.inputs import Floats, Rows
 
-# %% ../../nbs/02_sorting/04_equations.ipynb #4ac178ad
+# %% ../../nbs/02_sorting/04_equations.ipynb #33d6112f
 class Equation(NamedTuple):
     """One column as a sum of others."""
 
@@ -39,17 +39,15 @@ class Correlations:
         spread = np.sqrt(np.diag(gram) / self.n)
         self.live = spread > 1e-13 * np.abs(self.mean)
         self.spread = np.where(self.live, spread, 1.0)
-        self.matrix = gram * np.outer(self.live / self.spread, self.live / self.spread) / self.n
+        self._padded = np.eye(len(gram) + 1)  # forward selection starts from a given column: one that explains nothing
+        self.matrix = self._padded[:-1, :-1]
+        self.matrix[:] = gram * np.outer(self.live / self.spread, self.live / self.spread) / self.n
 
     def forward(self, target: int, columns: Rows, n_steps: int, ridge: float = 0.0) -> Floats:
         """[step, column]: standardised coefficients as forward selection takes these columns one by one."""
-        gram = np.eye(len(columns) + 2)  # the kernel starts with a given column: offer it one that explains nothing
-        places = np.append(columns, target)
-        gram[1:, 1:] = self.matrix[places[:, None], places]
-        m, none = len(columns) + 1, np.zeros((1, 0), np.intp)
-        return _kernels.active.forward_paths(gram, gram[None], none, np.arange(m), m, np.full(m, ridge), n_steps + 1)[
-            0, 1:, 1:
-        ]
+        gram, none = self._padded, np.zeros((1, 0), np.intp)
+        places, ridges = np.append(len(self.live), columns), np.full(len(columns) + 1, ridge)
+        return _kernels.active.forward_paths(gram, gram[None], none, places, target, ridges, n_steps + 1)[0, 1:, 1:]
 
     def solve(self, target: int, columns: Rows, factor: float = 1.0) -> Equation:
         """The least-squares equation with these columns."""

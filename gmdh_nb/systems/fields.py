@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['depths', 'rehearsals', 'trial_errors', 'filled', 'FieldExtrapolator']
 
-# %% ../../nbs/07_systems/03_fields.ipynb #a4189143
+# %% ../../nbs/07_systems/03_fields.ipynb #67506ebb
 from collections.abc import Iterator
 from itertools import pairwise, product
 from typing import TYPE_CHECKING, Any, Self
@@ -14,14 +14,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import ndimage
-from sklearn.base import BaseEstimator
-from sklearn.exceptions import NotFittedError
 
-from ..core.estimators import Summary
+from ..core.estimators import Estimator, Summary
 from ..core.inputs import Floats, as_columns, whole
 from ..core.saving import register
 from ..core.work import track
-from ..forecasting.smoothing import softly_best
+from ..modelling.averaging import softly_best
 from .stencils import RIM, Stencil, fitted_stencil, fixed_stencils
 
 if TYPE_CHECKING:
@@ -134,9 +132,9 @@ def _error_curve(errors: Floats, deep: Floats) -> tuple[float, float]:
     power = float(np.clip((w @ ((x - x0) * (y - y0)) + 1) / (w @ (x - x0) ** 2 + 1), 0, 2))
     return float(np.exp(y0 - power * x0)), power
 
-# %% ../../nbs/07_systems/03_fields.ipynb #5dd66da2
+# %% ../../nbs/07_systems/03_fields.ipynb #3611e977
 @register
-class FieldExtrapolator(BaseEstimator):
+class FieldExtrapolator(Estimator):
     """Fills the NaN in a regular grid, by difference templates chosen on known cells hidden in the same pattern.
 
     A grid is a 2-D array or DataFrame, or a [row, column, variable] array of up to eight correlated variables.
@@ -150,10 +148,10 @@ class FieldExtrapolator(BaseEstimator):
         Show a bar for long work.
     """
 
+    _mark = "curves_"
     stencils_: list[Stencil]
     weights_: Floats
     errors_: dict[str, float]
-    centre_: Floats
     spread_: Floats
     curves_: Floats
 
@@ -173,18 +171,14 @@ class FieldExtrapolator(BaseEstimator):
     def _standard(self, grid: Any) -> tuple[Floats, Floats]:
         self._check_fitted()
         values = self._read(grid)
-        if values.shape[2] != len(self.centre_):
-            raise ValueError(f"The grid has {values.shape[2]} variables, and the one in fit had {len(self.centre_)}.")
+        if values.shape[2] != len(self.spread_):
+            raise ValueError(f"The grid has {values.shape[2]} variables, and the one in fit had {len(self.spread_)}.")
         return values, (values - np.nanmean(values, axis=(0, 1))) / self.spread_
 
     def _like(self, grid: Any, values: Floats) -> Any:
         if isinstance(grid, pd.DataFrame) and not self.margin:
             return pd.DataFrame(values[..., 0], grid.index, grid.columns)
         return values if np.ndim(grid) == 3 else values[..., 0]
-
-    def _check_fitted(self) -> None:
-        if "curves_" not in vars(self):
-            raise NotFittedError("This FieldExtrapolator is not fitted yet. Call fit first.")
 
     def fit(self, grid: Any, y: Any = None) -> Self:
         """Choose the templates for this grid and its pattern of gaps. `y` is ignored."""
@@ -204,13 +198,13 @@ class FieldExtrapolator(BaseEstimator):
         shared = ~np.isnan(errors).any(axis=0)
         errors, deep, variables = errors[:, shared], deep[shared], variables[shared]
         squares = np.square(errors).sum(axis=1) / max(len(deep), 1)
-        weights = softly_best(squares + 1e-14, 1 + 0.008 * np.sum(deep**-3.0), np.zeros(len(names)))
+        weights = softly_best(squares + 1e-14, 1 + 0.008 * np.sum(deep**-3.0))
         weights = np.where(weights >= 0.15 * weights.max(), weights, 0)
         self.stencils_ = [stencils[name] for name, w in zip(names, weights) if w]
         self.weights_, self.errors_ = weights[weights > 0] / weights.sum(), dict(zip(names, np.sqrt(squares).tolist()))
         blended = weights @ errors / weights.sum()
         own = [(variables == v) | (v not in variables) for v in range(Z.shape[2])]
-        self.centre_, self.spread_ = centre, np.where(spread > 0, spread, 1)
+        self.spread_ = np.where(spread > 0, spread, 1)
         self.curves_ = np.array([_error_curve(blended[rows], deep[rows]) if len(deep) else (1, 0) for rows in own])
         return self
 

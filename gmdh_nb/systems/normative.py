@@ -5,16 +5,14 @@
 # %% auto #0
 __all__ = ['identified', 'NormativeForecaster']
 
-# %% ../../nbs/07_systems/05_normative.ipynb #f8fd3ea7
+# %% ../../nbs/07_systems/05_normative.ipynb #acddb0f9
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
-from sklearn.exceptions import NotFittedError
 
-from ..core.estimators import Summary
+from ..core.estimators import Estimator, Summary
 from ..core.formulas import Formula
 from ..core.inputs import Floats, as_columns, column_names, whole
 from ..core.lags import CONSTANT, Template, bridged, lag_table, lag_terms, linear_template
@@ -41,28 +39,15 @@ def identified(Z: Floats, k: int, lags: int) -> tuple[Template, Floats, int]:
         noise[i] = np.sqrt(left) * shared.spread[len(terms) + i]
     return linear_template(np.array([CONSTANT, *terms]), coef, centre), noise, shared.n
 
-# %% ../../nbs/07_systems/05_normative.ipynb #09c3e10f
+# %% ../../nbs/07_systems/05_normative.ipynb #2748d853
 def _names(given: Any) -> list[str]:
     return list(column_names([given] if isinstance(given, str | int) else given))
 
 
-@register
-class NormativeForecaster(BaseEstimator):
-    """A model of how controls move targets, which answers "what if" and "what must I set".
+class _Plant(Estimator):
+    """The identified equations, and what follows from given settings."""
 
-    Settings are dicts of numbers or lists, or DataFrames, with a row for each step. A single row is held throughout.
-
-    Parameters
-    ----------
-    controls, targets, disturbances : sequence of str
-        The columns that you can set, that you want to steer, and that act from outside.
-    lags : int, optional
-        How far back the equations read. The default is 2, or 1 for a short log. Use 0 if the rows are separate
-        experiments, in any order.
-    bounds : dict, optional
-        `(low, high)` for some controls; None is no limit. The others are held within the range seen.
-    """
-
+    _mark = "names_"
     plant_: Template
     weather_: Template | None
     history_: Floats
@@ -117,8 +102,7 @@ class NormativeForecaster(BaseEstimator):
         return self
 
     def _groups(self) -> list[list[str]]:
-        if "names_" not in vars(self):
-            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+        self._check_fitted()
         return [list(group) for group in self.names_]
 
     def _parts(self, Z: Floats) -> list[Floats]:
@@ -180,6 +164,24 @@ class NormativeForecaster(BaseEstimator):
         Z = self._future(self.history_, *paths, max(map(len, paths)) if h is None else whole(h, "h"))
         warn_of(self._untried(Z))
         return self._table(self._parts(Z)[0], targets)
+
+# %% ../../nbs/07_systems/05_normative.ipynb #5f3a6b56
+@register
+class NormativeForecaster(_Plant):
+    """A model of how controls move targets, which answers "what if" and "what must I set".
+
+    Settings are dicts of numbers or lists, or DataFrames, with a row for each step. A single row is held throughout.
+
+    Parameters
+    ----------
+    controls, targets, disturbances : sequence of str
+        The columns that you can set, that you want to steer, and that act from outside.
+    lags : int, optional
+        How far back the equations read. The default is 2, or 1 for a short log. Use 0 if the rows are separate
+        experiments, in any order.
+    bounds : dict, optional
+        `(low, high)` for some controls; None is no limit. The others are held within the range seen.
+    """
 
     def _plan(self, past: Floats, goals: Floats, outside: Floats, h: int, penalty: float = 0) -> tuple[Floats, Floats]:
         """The best future, and the response of each target that was asked for."""
@@ -248,6 +250,8 @@ class NormativeForecaster(BaseEstimator):
             read_path(disturbances, outside, "disturbances")[-1],
         ]
         spread, given = np.nanstd(self.history_, axis=0), ~np.isnan(goal)
+        if not given.any():
+            raise ValueError(f"Give a value for some of {names}.")
         distances = np.linalg.norm(((self.history_ - goal) / np.where(spread > 0, spread, 1))[:, given], axis=1)
         rows = np.argsort(distances, kind="stable")[: min(whole(n, "n"), int(np.isfinite(distances).sum()))]
         index = self.timeline_.index(rows) if self.timeline_ else [self.labels_[row] for row in rows]

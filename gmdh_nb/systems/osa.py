@@ -57,7 +57,7 @@ def sort_systems(shared: Correlations, k: int, freedom: int) -> list[tuple[float
         systems = sorted(grown.values(), key=lambda pair: round(pair[0], 6))[:freedom]
     return systems
 
-# %% ../../nbs/07_systems/01_osa.ipynb #9e548f47
+# %% ../../nbs/07_systems/01_osa.ipynb #40337ae8
 @register
 @dataclass(frozen=True, eq=False)
 class System:
@@ -95,7 +95,7 @@ def best_system(Y: Floats, lags: int, freedom: int, h: int) -> System:
     order = sorted(range(len(criteria)), key=lambda j: (criteria[j][0] > 2, round(criteria[j][1], 9)))
     return System(templates[order[0]], np.array(criteria)[order])
 
-
+# %% ../../nbs/07_systems/01_osa.ipynb #7d835a81
 @register
 class OSA(BaseForecaster):
     """Objective system analysis: a system of difference equations for a table of series, and each one's role in it.

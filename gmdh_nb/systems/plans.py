@@ -55,7 +55,7 @@ def settings(G: Floats, wanted: Floats, limits: Floats, moves: Floats, penalty: 
         u[free] = lsq_linear(A[:, free], b - A[:, ~free] @ u[~free], tuple(limits[:, free]), "bvls").x
     return u
 
-# %% ../../nbs/07_systems/04_plans.ipynb #8a4080e5
+# %% ../../nbs/07_systems/04_plans.ipynb #b227d85b
 class PlanWarning(UserWarning):
     """A plan misses its targets, or rests on settings that were never tried."""
 
@@ -91,6 +91,7 @@ def read_path(given: Any, names: list[str], what: str) -> Floats:
     """[step, name]: the values in a DataFrame, a Series or a dict of numbers and lists; NaN where there is none."""
     if given is None or not len(given):
         return np.full((1, len(names)), np.nan)
+    given = given.to_frame() if isinstance(given, pd.Series) and given.name in names else given
     if not isinstance(given, pd.DataFrame):
         if not isinstance(given, Mapping | pd.Series):
             raise ValueError(f"The {what} must be a dict or a DataFrame, with some of the names {names}.")

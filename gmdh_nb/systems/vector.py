@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['affordable_lags', 'limit_width', 'averaged', 'autoregression', 'Autoregression', 'VectorForecaster']
 
-# %% ../../nbs/07_systems/00_vector.ipynb #9b04ae15
+# %% ../../nbs/07_systems/00_vector.ipynb #7171c764
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -16,7 +16,7 @@ from ..core.inputs import Floats, Rows, whole
 from ..core.lags import CONSTANT, Template, damped, lag_table, lag_terms, linear_template
 from ..core.saving import register
 from ..forecasting.interface import BaseForecaster
-from ..forecasting.smoothing import seasons
+from ..forecasting.smoothing import last_pattern
 from ..sorting.equations import Correlations
 
 # %% ../../nbs/07_systems/00_vector.ipynb #422de0e1
@@ -35,7 +35,7 @@ def limit_width(n_terms: int) -> None:
     if n_terms > 1000:
         raise ValueError(f"The variables and their lags make {n_terms} terms, and the limit is 1,000. Use fewer.")
 
-# %% ../../nbs/07_systems/00_vector.ipynb #880bda32
+# %% ../../nbs/07_systems/00_vector.ipynb #ac3ae389
 def averaged(shared: Correlations, targets: Sequence[int], odds: Floats) -> tuple[Floats, float]:
     """The weighted coefficients on all columns and a constant; and the weight of the second target."""
     n, offered, found = shared.n, np.flatnonzero(shared.live[: len(odds)]), []
@@ -95,7 +95,7 @@ def _pattern(y: Floats, p: int) -> Floats:
     first = int(np.isnan(y).argmin())
     if p == 1 or len(y) - first < 3 * p:
         return np.zeros(p)
-    pattern, steps = np.roll(seasons(y[first:], np.array([len(y) - first]), p, False, 1.0)[0][0], first), np.diff(y)
+    pattern, steps = np.roll(last_pattern(y[first:], p), first), np.diff(y)
     steps, left = steps[~np.isnan(steps)], np.diff(y - pattern[np.arange(len(y)) % p])[~np.isnan(steps)]
     clear = len(steps) > 1 and left.var() < steps.var() * len(y) / (len(y) + 3 * p)
     return pattern if clear else np.zeros(p)
