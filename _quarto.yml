@@ -1,6 +1,7 @@
 project:
   type: website
   output-dir: _site
+  post-render: tools/offline.py
   render: ["nbs/**/*.ipynb"]
 
 website:

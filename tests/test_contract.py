@@ -3,6 +3,7 @@
 import _thread
 import io
 import pickle
+import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -89,6 +90,7 @@ def test_any_number_of_jobs(case):
 @each
 def test_ctrl_c_stops_a_fit_and_the_estimator_can_be_fitted_again(case):
     (_, data, expected), model, long = fitted(repr(case)), clone(case.model), case.data(3000)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
     with pytest.raises(KeyboardInterrupt):
         threading.Timer(0.02, _thread.interrupt_main).start()
         for _ in range(1000):

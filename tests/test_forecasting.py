@@ -115,6 +115,12 @@ def test_the_automatic_forecast_never_explodes(seed, n, p, gaps):
     assert np.abs(g.Forecaster(p).fit(y).predict(200)).max() <= 1000 * np.nanmax(np.abs(y))
 
 
+def test_counts_have_no_negative_bounds():
+    spots = g.load_series("sunspots")
+    assert g.Forecaster().fit(spots).predict_interval(15).lower.min() == 0
+    assert g.Forecaster().fit(spots - 1).predict_interval(15).lower.min() < -10
+
+
 def test_a_line_continues_indefinitely():
     np.testing.assert_allclose(g.Forecaster().fit(2 + 3 * np.arange(50)).predict(5000), 2 + 3 * np.arange(50, 5050))
 

@@ -21,6 +21,8 @@ class Page(HTMLParser):
         classes = (found.get("class") or "").split()
         self.ids.add(found.get("id"))
         self.links += [link for key in ("href", "src") if (link := found.get(key))]
+        if tag in ("script", "link", "img") and "//" in (found.get("src") or found.get("href") or ""):
+            self.faults.append("the page needs a network")
         if tag == "span" and "math" in classes:  # what pandoc leaves when it cannot make MathML
             self.faults.append("a formula was not converted")
         if {"cell-output-error", "cell-output-stderr"} & set(classes):

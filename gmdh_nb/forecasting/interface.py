@@ -154,7 +154,7 @@ class _Tried(Estimator):
         self.delta2_ = np.divide(mean_squares(errors)[0], of_mean, out=np.full(counts.shape, np.nan), where=of_mean > 0)
         return self
 
-# %% ../../nbs/06_forecasting/01_interface.ipynb #808249cf
+# %% ../../nbs/06_forecasting/01_interface.ipynb #cb64e298
 class BaseForecaster(_Tried):
     """The interface of all forecasters."""
 
@@ -198,7 +198,10 @@ class BaseForecaster(_Tried):
         parts = [spreads(squares, trials, len(values)) for squares, trials in zip(self.squares_.T, self.trials_.T)]
         margins = np.array([spread * stdtrit(freedom, (1 + level) / 2) for spread, freedom in parts]).T
         margins[:, ~self.trials_.any(axis=0)] = np.inf  # nothing was measured
-        return np.stack([values - margins, values + margins], axis=2)
+        Y = self.history_
+        least, unit = np.nanmin(Y, axis=0), np.nanmax(np.abs(Y), axis=0).clip(1e-300)
+        floored = (least >= 0) & (least / unit < np.nanstd(Y / unit, axis=0)) & (len(Y) >= 20) & (values >= 0)
+        return np.stack([np.where(floored, (values - margins).clip(0), values - margins), values + margins], axis=2)
 
     def predict_interval(self, h: int, level: float = 0.9, X: Any = None) -> Any:
         """The `lower` and `upper` ends of an interval for each step; for several series, a pair for each."""
