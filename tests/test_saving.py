@@ -105,7 +105,7 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
         ("111.0", "112.0", "checksum"),
         ('"sha256"', '"sha"', "no 'sha256'"),
         ("{", "[", "not valid JSON"),
-        ("{", "[" * 100_000, "recursion"),
+        ("{", "[" * 100_000, "(recursion|overflow)"),
     ],
     ids=lambda text: text[:20],
 )

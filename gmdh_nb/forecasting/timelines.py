@@ -16,7 +16,7 @@ import pandas as pd
 from ..core.inputs import Floats, Rows, as_columns, column_names
 from ..core.saving import register
 
-# %% ../../nbs/06_forecasting/00_timelines.ipynb #0f499bfc
+# %% ../../nbs/06_forecasting/00_timelines.ipynb #b73210c5
 def _months(dates: Any) -> Any:
     return dates.astype("M8[M]").astype(np.int64)
 
@@ -25,12 +25,12 @@ def _first(months: Any) -> Any:
     return months.astype("M8[M]").astype("M8[D]")
 
 
-_MONDAY = np.datetime64("1970-01-05")
+_MONDAY, _DAY = np.datetime64("1970-01-05"), np.timedelta64(1, "D")
 _CLOCKS: dict[str, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
     "month": (_months, _first),
-    "month end": (_months, lambda k: _first(k + 1) - 1),
+    "month end": (_months, lambda k: _first(k + 1) - _DAY),
     "first business day": (_months, lambda k: np.busday_offset(_first(k), 0, "forward")),
-    "last business day": (_months, lambda k: np.busday_offset(_first(k + 1) - 1, 0, "backward")),
+    "last business day": (_months, lambda k: np.busday_offset(_first(k + 1) - _DAY, 0, "backward")),
     "day": (lambda dates: dates.astype("M8[D]").astype(np.int64), lambda k: k.astype("M8[D]")),
     "business day": (
         lambda dates: np.busday_count(_MONDAY, dates.astype("M8[D]")),
@@ -56,7 +56,7 @@ def _calendar(dates: Any) -> tuple[str, Any, int] | None:
         return fits[-1] if np.gcd.reduce(np.diff(days)) == 1 and np.ptp(days) > 11 else fits[0]
     return min(fits, key=lambda fit: abs(fit[2])) if fits else None
 
-# %% ../../nbs/06_forecasting/00_timelines.ipynb #69f6863d
+# %% ../../nbs/06_forecasting/00_timelines.ipynb #202997ee
 @register
 @dataclass(frozen=True)
 class Timeline:
@@ -91,9 +91,8 @@ class Timeline:
             dates = pd.DatetimeIndex(numbers.astype(f"M8[{self.unit}]"), name=self.name)
             dates = dates.tz_localize("UTC").tz_convert(self.zone) if self.zone else dates
         else:
-            dates = pd.DatetimeIndex(
-                _CLOCKS[self.clock][1](numbers).astype(f"M8[{self.unit}]") + self.shift, name=self.name
-            )
+            shift = np.array(self.shift, f"m8[{self.unit}]")
+            dates = pd.DatetimeIndex(_CLOCKS[self.clock][1](numbers) + shift, name=self.name)
             dates = dates.tz_localize(self.zone, np.ones(len(dates), bool), "shift_forward") if self.zone else dates
         return dates.to_period(self.period) if self.period else dates
 

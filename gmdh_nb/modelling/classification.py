@@ -31,7 +31,7 @@ from .blending import Sum, as_sum, distilled, importances
 from .preparation import LINEAR, Design, Signals, strongest
 from .regression import Explained
 
-# %% ../../nbs/04_modelling/04_classification.ipynb #9a8f7cca
+# %% ../../nbs/04_modelling/04_classification.ipynb #e90332f1
 Member = tuple[Floats, Floats]  # coefficients [class, column], and held-out scores [class, working row]
 
 
@@ -51,10 +51,8 @@ def _logistic(design: Design, codes: Rows, n_classes: int, strength: float, guid
         coef, seen = np.zeros((n_classes, len(design.lines))), np.unique(codes[rows])
         if len(seen) > 1 and len(columns):
             solver = "newton-cholesky" if len(columns) * n_classes < 300 else "lbfgs"
-            model = LogisticRegression(
-                C=1 / strength, solver=solver, tol=1e-8 if solver[0] == "n" else 1e-5, max_iter=1000
-            )
-            model.fit(design.lines[columns][:, rows].T, codes[rows], design.weights[rows])
+            model = LogisticRegression(solver=solver, tol=1e-8 if solver[0] == "n" else 1e-5, max_iter=1000)
+            model.fit(design.lines[columns][:, rows].T, codes[rows], design.weights[rows] / strength)  # sets the ridge
             coef[np.ix_(seen[-len(model.coef_) :], np.r_[0, columns])] = np.c_[model.intercept_, model.coef_]
         return coef
 
