@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['Ledger', 'screened', 'eliminate', 'Heuristic', 'Elimination']
 
-# %% ../../nbs/02_sorting/07_elimination.ipynb #98c8f57b
+# %% ../../nbs/02_sorting/07_elimination.ipynb #4d88866b
+import heapq
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -24,7 +25,7 @@ from .multistage import search_stages
 from .selection import Selection, SortingRegressor
 from .shards import best_of_each_size, count_models
 
-# %% ../../nbs/02_sorting/07_elimination.ipynb #3a4ca224
+# %% ../../nbs/02_sorting/07_elimination.ipynb #f8fbd5c3
 class Ledger:
     """The structures that a heuristic has scored, and how many it has evaluated."""
 
@@ -41,6 +42,11 @@ class Ledger:
         """The best of all so far."""
         entries = [(value, structure) for structure, value in self.scores.items()]
         return self.objective.best_first(best_of_each_size(entries, few))
+
+    def winner(self) -> Structure:
+        """The very best so far."""
+        entries = [(value, structure) for structure, value in self.scores.items()]
+        return self.objective.best_first(heapq.nsmallest(20, entries, self.objective.key))[0][1]
 
     def additions(self, structure: Structure, columns: Sequence[int]) -> Floats:
         """The criterion with each of these columns added; as it stands, for those that it has."""
@@ -61,7 +67,7 @@ class Ledger:
         self.adopt(search_all(self.objective.within(columns, fixed), room, few), columns, fixed)
         self.n_models += count_models(len(columns), room)
 
-# %% ../../nbs/02_sorting/07_elimination.ipynb #c94cf520
+# %% ../../nbs/02_sorting/07_elimination.ipynb #62376af3
 def screened(objective: Objective, structure: Structure, most: int) -> list[int]:
     """The inputs worth a closer look, by forward selection from a structure on the first fold's fitting rows."""
     if objective.n_free <= 100 or not isinstance(objective, Compiled):
@@ -87,10 +93,12 @@ def eliminate(ledger: Ledger, freedom: int, few: int) -> None:
     """Search in rounds of ever fewer inputs, and then hear appeals."""
     objective, m = ledger.objective, ledger.objective.n_free
     alive = screened(objective, (), ledger.max_size)
-    final = int(np.clip(np.log2(0.3 / objective.seconds()), 8, 16 if m <= 100 else 14))  # fewer, for a slow criterion
+    final = int(np.clip(np.log2(0.3 / objective.seconds()), 8, 16 if m <= 100 else 12))  # fewer, for a slow criterion
     while len(alive) > final:
         width = int(np.clip(30 * freedom // m, 1, freedom))
-        grown = search_stages(objective.within(alive), min(ledger.max_size, len(alive)), width, 5, 1, False)
+        grown = search_stages(
+            objective.within(alive), min(ledger.max_size, len(alive)), width, 5 if m <= 100 else 2, 1, False
+        )
         ledger.adopt(grown, alive)
         ledger.n_models += sum(len(alive) - len(structure) for _, structure in grown)
         leaders = [structure for _, structure in ledger.best(1)[: min(3, width)]]
@@ -102,7 +110,7 @@ def eliminate(ledger: Ledger, freedom: int, few: int) -> None:
     if m <= 100:
         ledger.exhaust(alive, (), few)
     heard = set[Structure]()
-    while m > final and (winner := ledger.best(1)[0][1]) not in heard and not out_of_time():
+    while m > final and (winner := ledger.winner()) not in heard and not out_of_time():
         heard.add(winner)
         columns = screened(objective, winner, len(winner))
         doubts = dict(zip(columns, rounded(ledger.additions(winner, columns)).tolist()))

@@ -5,13 +5,13 @@
 # %% auto #0
 __all__ = ['Shard', 'count_models', 'shards', 'best_of_each_size', 'Job', 'Walker', 'Checkpoint', 'search_shards']
 
-# %% ../../nbs/02_sorting/05_shards.ipynb #19bf4f11
+# %% ../../nbs/02_sorting/05_shards.ipynb #10dd125e
 import heapq
 import math
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -52,7 +52,7 @@ def best_of_each_size(found: Iterable[Found], few: int) -> list[Found]:
         groups.setdefault(len(entry[1]), {})[entry[1]] = entry
     return [entry for group in groups.values() for entry in heapq.nsmallest(few, group.values())]
 
-# %% ../../nbs/02_sorting/05_shards.ipynb #50a136ce
+# %% ../../nbs/02_sorting/05_shards.ipynb #8e30bd3e
 class Job(NamedTuple):
     """How a search is to be run."""
 
@@ -113,10 +113,13 @@ def _dealt(walker: Walker, pending: list[Shard], n: int) -> list[list[Shard]]:
                 (prefix, start + 1),
                 ((*prefix, start), start + 1),
             ]
-    pending = sorted(pending, key=walker.count, reverse=True)
-    return [pending[k::n] for k in range(min(n, len(pending)))]
+    shares, loads = [list[Shard]() for _ in range(min(n, len(pending)))], [0] * min(n, len(pending))
+    for shard in sorted(pending, key=walker.count, reverse=True):
+        k = loads.index(min(loads))
+        shares[k], loads[k] = [*shares[k], shard], loads[k] + min(walker.count(shard), 100 * int(walker.budget))
+    return shares
 
-# %% ../../nbs/02_sorting/05_shards.ipynb #074a06b0
+# %% ../../nbs/02_sorting/05_shards.ipynb #d3e5937c
 class Checkpoint:
     """A file with the state of each stage of one search."""
 
@@ -153,14 +156,18 @@ def search_shards(walker: Walker, job: Job, checkpoint: Checkpoint | None, stage
 
     def waves() -> Iterator[float]:
         nonlocal pending, found, done
-        n, seconds, written = 1, 2 * SHARD_SECONDS, time.monotonic()
+        n, written = workers(job.n_jobs, walker.expected, True), time.monotonic()
+        probing = job.timed or type(walker) is not Walker  # then a short first wave may be all that is needed
+        seconds = 2 * SHARD_SECONDS if probing else 0.25
         yield done
-        while pending and not (seconds > 2 * SHARD_SECONDS and out_of_time()):
+        for wave in count():
+            if not pending or (wave and out_of_time()):
+                return
             walker.learn(found)
-            tasks = [(walker, stack, seconds) for stack in _dealt(walker, pending, n)]
+            tasks = [(walker, stack, seconds) for stack in _dealt(walker, pending, n if wave or not probing else 1)]
             leaders, stacks, work = zip(*run_tasks(_work, tasks, len(tasks), "threads"))
             pending, found = [*chain(*stacks)], best_of_each_size(chain(found, *leaders), walker.few)
-            n, seconds, done = workers(job.n_jobs, math.inf), min(2 * seconds, 0.25), done + sum(work)
+            seconds, done = min(2 * seconds, 0.25), done + sum(work)
             if checkpoint and time.monotonic() > written + 1:
                 checkpoint.write(stage, pending, found, done)
                 written = time.monotonic()

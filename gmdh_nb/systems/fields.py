@@ -89,7 +89,7 @@ def trial_errors(Z: Floats, names: list[str]) -> tuple[Floats, Floats, Floats]:
         variables.append(hidden.nonzero()[2].astype(float))
     return np.hstack(errors), np.hstack(deep), np.hstack(variables)
 
-# %% ../../nbs/07_systems/03_fields.ipynb #508b79a0
+# %% ../../nbs/07_systems/03_fields.ipynb #a0176206
 def _far_filled(Z: Floats) -> Floats:
     """The grid with its deepest cells taken from a coarser one."""
     far = depths(np.isnan(Z)) > 16
@@ -118,6 +118,12 @@ def filled(Z: Floats, stencils: list[Stencil], weights: Floats, progress: bool) 
     return _inner(result)
 
 
+def _spread(values: Floats) -> float:
+    """The standard deviation, without overflow; or 1 for a constant."""
+    span = float(np.ptp(values))
+    return span * float(np.std(values / span)) if span else 1.0
+
+
 def _error_curve(errors: Floats, deep: Floats) -> tuple[float, float]:
     """The error at depth 1, and the power by which it grows."""
     rings = np.rint(deep).astype(int)
@@ -132,7 +138,7 @@ def _error_curve(errors: Floats, deep: Floats) -> tuple[float, float]:
     power = float(np.clip((w @ ((x - x0) * (y - y0)) + 1) / (w @ (x - x0) ** 2 + 1), 0, 2))
     return float(np.exp(y0 - power * x0)), power
 
-# %% ../../nbs/07_systems/03_fields.ipynb #3611e977
+# %% ../../nbs/07_systems/03_fields.ipynb #002e09b0
 @register
 class FieldExtrapolator(Estimator):
     """Fills the NaN in a regular grid, by difference templates chosen on known cells hidden in the same pattern.
@@ -183,14 +189,8 @@ class FieldExtrapolator(Estimator):
     def fit(self, grid: Any, y: Any = None) -> Self:
         """Choose the templates for this grid and its pattern of gaps. `y` is ignored."""
         values = self._read(grid)
-        centre, spread = (
-            np.nanmean(values, axis=(0, 1)),
-            np.nanmax(values, axis=(0, 1)) - np.nanmin(values, axis=(0, 1)),
-        )
-        spread = np.where(
-            spread > 0, spread * np.nanstd((values - centre) / np.where(spread > 0, spread, 1), axis=(0, 1)), 0
-        )
-        Z = (values - centre) / np.where(spread > 0, spread, 1)
+        spread = np.array([_spread(layer[~np.isnan(layer)]) for layer in values.T])
+        Z = (values - np.nanmean(values, axis=(0, 1))) / spread
         stencils = _candidates(Z)
         errors, deep, variables = trial_errors(_window(Z), list(stencils))
         tried = np.array([not errors.size or not np.isnan(row).all() for row in errors])
@@ -204,7 +204,7 @@ class FieldExtrapolator(Estimator):
         self.weights_, self.errors_ = weights[weights > 0] / weights.sum(), dict(zip(names, np.sqrt(squares).tolist()))
         blended = weights @ errors / weights.sum()
         own = [(variables == v) | (v not in variables) for v in range(Z.shape[2])]
-        self.spread_ = np.where(spread > 0, spread, 1)
+        self.spread_ = spread
         self.curves_ = np.array([_error_curve(blended[rows], deep[rows]) if len(deep) else (1, 0) for rows in own])
         return self
 
