@@ -19,3 +19,7 @@ def build(request):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(_kernels, "active", importlib.import_module(f"gmdh_nb._kernels.{request.param}"))
         yield _kernels.active
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.name != "test_install_and_run")  # the longest test should not start last
