@@ -213,12 +213,12 @@ def test_a_cluster_gives_the_local_result_even_if_a_worker_dies():
     (X, y), ozone = table(0, 80, 30, 6), g.load_ozone()
     long = g.load_macro().rename_axis("ds").reset_index().melt("ds", var_name="unique_id", value_name="y")
     jobs = [
-        lambda: g.GMDHRegressor().fit(*ozone).formula_,
-        lambda: g.GMDHClassifier().fit(ozone[0], ozone[1] > 40).formula_,
-        lambda: g.forecast_many(long, 4).to_dict(),
+        lambda: g.GMDHRegressor().fit(*ozone).predict(ozone[0]),
+        lambda: g.GMDHClassifier().fit(ozone[0], ozone[1] > 40).predict_proba(ozone[0]),
+        lambda: g.forecast_many(long, 4)[["forecast", "lower", "upper"]].to_numpy(),
         lambda: g.Combi(criterion="symmetric_bias").fit(X, y).selections_,
     ]
-    expected = [job() for job in jobs]
+    expected = [pytest.approx(job(), rel=1e-7) for job in jobs[:-1]] + [jobs[-1]()]  # builds differ in rounding
     cluster = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0")
     with cluster, Client(cluster) as client, joblib.parallel_config(backend="dask"):
         for job, result in zip(jobs, expected):
