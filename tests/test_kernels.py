@@ -13,9 +13,20 @@ from gmdh_nb.core.moments import Sample
 from gmdh_nb.core.objective import Compiled, Problem
 from gmdh_nb.core.projection import LEAVE_ONE_OUT
 from gmdh_nb.sorting import exhaustive
-from gmdh_nb.sorting.shards import shards
+from gmdh_nb.sorting.shards import count_models, halves
 
 seeds = st.integers(0, 2**32 - 1)
+
+
+def shards(m, max_size, budget):
+    """The tree, cut into pieces of at most `budget` models."""
+    stack = [((), 0)]
+    while stack:
+        prefix, start = shard = stack.pop()
+        if count_models(m - start, max_size - len(prefix)) > budget:
+            stack += halves(shard)
+        else:
+            yield shard
 
 
 def compiled(name, X, y, splits):

@@ -21,7 +21,19 @@ from .inputs import Floats, as_columns, read_rows
 from .saving import register
 from .tape import Tape
 
-# %% ../../nbs/01_core/05_formulas.ipynb #8739a1d7
+# %% ../../nbs/01_core/05_formulas.ipynb #e938f0f8
+def _inlined(symbols: list[Any], steps: Sequence[Expr]) -> list[Any]:
+    """The inputs' symbols, then each step as a SymPy expression of them alone."""
+    values, sizes = list(symbols), [1] * len(symbols)
+    for expr in steps:
+        sizes.append(sum(sizes[j] for j in variables_in(expr)))
+    if max(sizes) > max(5000, len(symbols)):
+        raise ValueError("Written as one expression, this formula would be huge. Use sympy(inline=False).")
+    for expr in steps:
+        values.append(to_sympy(expr, values))
+    return values
+
+# %% ../../nbs/01_core/05_formulas.ipynb #79d09339
 _WRITERS = {"python": exports.to_python, "c": exports.to_c, "excel": exports.to_excel}
 
 
@@ -127,14 +139,8 @@ class Formula:
         if not inline:
             steps = zip(values[len(self.inputs) :], self.steps)
             return [sympy.Eq(symbol, to_sympy(expr, values), evaluate=False) for symbol, (_, expr) in steps]
-        sizes = [1] * len(values)
-        for _, expr in self.steps:
-            sizes.append(sum(sizes[j] for j in variables_in(expr)))
-        if max(sizes) > max(5000, len(self.inputs)):
-            raise ValueError("Written as one expression, this formula would be huge. Use sympy(inline=False).")
-        for _, expr in self.steps:
-            values.append(to_sympy(expr, values))
-        return values[-1] if self.n_outputs == 1 else values[-self.n_outputs :]
+        outputs = _inlined(values, [expr for _, expr in self.steps])[-self.n_outputs :]
+        return outputs[0] if self.n_outputs == 1 else outputs
 
     def to_code(self, language: str = "python") -> str:
         """Stand-alone code: a `"python"` module, a `"c"` function, or `"excel"` cells for row 2."""

@@ -99,7 +99,7 @@ def running_means(after: Floats, weights: Floats, last: Floats) -> Floats:
     means: Floats = np.divide(sums, totals, out=last[:, None, None] + 0 * sums, where=totals > 0)
     return means
 
-# %% ../../nbs/06_forecasting/08_analogues.ipynb #f2626b94
+# %% ../../nbs/06_forecasting/08_analogues.ipynb #4490443f
 def _scored(
     Z: Floats, k: int, origins: Rows, start: Analogues, grid: dict[str, Sequence[Any]]
 ) -> Iterator[tuple[float, Analogues]]:
@@ -131,7 +131,7 @@ def best_analogues(Z: Floats, k: int, lead: int, grid: dict[str, Sequence[Any]])
         error, best = found
     return best
 
-
+# %% ../../nbs/06_forecasting/08_analogues.ipynb #32bb45fa
 @register
 class AnalogueForecaster(BaseForecaster):
     """Forecasts of one series or several, from what followed similar stretches of their past.

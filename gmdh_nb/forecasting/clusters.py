@@ -61,7 +61,7 @@ def evolved(labels: Rows, k: int, n_states: int = 4, size: int = 60, generations
     best: Rows = machines[fitness(machines, labels).argmax()]
     return best
 
-# %% ../../nbs/06_forecasting/09_clusters.ipynb #20c5749f
+# %% ../../nbs/06_forecasting/09_clusters.ipynb #41758a46
 def states(Y: Floats, width: int) -> Floats:
     """[time, value]: each moment's values, then the earlier ones."""
     return lag_table(Y, np.array(lag_terms(range(Y.shape[1]), range(width))))
@@ -105,7 +105,7 @@ def chain(Y: Floats, centres: Floats, spread: Floats, evolve: bool = False) -> C
     machine = evolved(labels, len(centres)) if evolve else machine
     return Chain(centres, spread, machine, sequels(machine[None], labels)[0])
 
-
+# %% ../../nbs/06_forecasting/09_clusters.ipynb #99e9f8b9
 def _cuts(rows: Floats, spread: Floats, counts: list[int]) -> list[Floats]:
     tree = linkage(rows / spread, "ward")
     return [centres_of(rows, cut(tree, rows / spread, k)) for k in counts]

@@ -109,7 +109,7 @@ def harmonic_path(y: Floats, trend: int, most: int) -> Iterator[Waves]:
         if len(t) * np.log(max(residuals[t] @ residuals[t], 1e-300) / (left @ left)) > -3.5 * np.log(n):
             return
 
-# %% ../../nbs/06_forecasting/05_harmonic.ipynb #a3d3e86d
+# %% ../../nbs/06_forecasting/05_harmonic.ipynb #7d146e6e
 def best_waves(y: Floats, most: int) -> Waves:
     """The harmonic model whose size and trend forecast the last quarter of its last 10,000 values best."""
     known = np.flatnonzero(~np.isnan(y))[-10_000:]
@@ -119,7 +119,7 @@ def best_waves(y: Floats, most: int) -> Waves:
             errors[len(model.frequencies), trend] = np.abs(model.at(tail - known[0]) - y[tail]).mean()
     enough = min(errors.values()) * (1 + 0.5 / np.sqrt(len(tail))) + 1e-9 * np.ptp(y[known])
     count, trend = min(key for key, error in errors.items() if error <= enough)
-    return list(harmonic_path(y, trend, count))[-1] if count else next(harmonic_path(y, trend, 0))
+    return list(harmonic_path(y, trend, count))[-1]
 
 
 @register

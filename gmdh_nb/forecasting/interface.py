@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['trial_origins', 'outcomes', 'mean_squares', 'spreads', 'Model', 'TooShort', 'thirds', 'BaseForecaster']
 
-# %% ../../nbs/06_forecasting/01_interface.ipynb #6aa2fa54
+# %% ../../nbs/06_forecasting/01_interface.ipynb #060bf56c
 from collections.abc import Iterator
 from numbers import Real
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from ..core.estimators import Estimator, Summary
+from ..core.estimators import Estimator, Summary, output_position
 from ..core.inputs import Floats, Rows, whole
 from ..core.plots import labelled_axes
 from .timelines import History, Timeline, read_future, read_history
@@ -57,7 +57,7 @@ def spreads(squares: Floats, trials: Floats, h: int) -> tuple[Floats, Floats]:
     departure = np.interp(logs, x, trust * (measured - law[: len(x)]))
     return np.maximum.accumulate(np.exp(law + departure))[:h], np.interp(logs, x, trials + 3)[:h]
 
-# %% ../../nbs/06_forecasting/01_interface.ipynb #655d4ae4
+# %% ../../nbs/06_forecasting/01_interface.ipynb #5f0866ee
 class Model(Protocol):
     """What a forecaster learns."""
 
@@ -117,14 +117,11 @@ class _Tried(Estimator):
         """The trials' errors, as they would be today."""
         return errors
 
-    def _read(self, y: Any, X: Any) -> History:
-        return read_history(y, X)
-
     def fit(self, y: Any, X: Any = None) -> Self:
         """Learn from a series: an array, or pandas indexed by time. `X` holds outside variables."""
         before = dict(vars(self))
         try:
-            return self._fit(self._read(y, X))
+            return self._fit(read_history(y, X))
         except BaseException:  # a failed fit must not leave the old model with the new history
             self.__dict__ = before
             raise
@@ -154,7 +151,7 @@ class _Tried(Estimator):
         self.delta2_ = np.divide(mean_squares(errors)[0], of_mean, out=np.full(counts.shape, np.nan), where=of_mean > 0)
         return self
 
-# %% ../../nbs/06_forecasting/01_interface.ipynb #cb64e298
+# %% ../../nbs/06_forecasting/01_interface.ipynb #0296c651
 class BaseForecaster(_Tried):
     """The interface of all forecasters."""
 
@@ -228,9 +225,7 @@ class BaseForecaster(_Tried):
     ) -> "Axes":
         """Plot the recent history of one series, its forecast and the interval. The default `h` is the horizon."""
         self._check_fitted()
-        if output not in self.names_ and output not in range(len(self.names_)):
-            raise ValueError(f"output must be one of {list(self.names_)} or its position, not {output!r}.")
-        k, n = self.names_.index(output) if isinstance(output, str) else output, len(self.history_)
+        k, n = output_position(output, self.names_), len(self.history_)
         values = self._forecast(self.horizon_ if h is None else h, X)
         band, first = self._band(values, level)[:, k], max(0, n - max(100, 5 * len(values)))
         times = self.timeline_.index(np.arange(first, n + len(values)))

@@ -21,7 +21,7 @@ from .interface import BaseForecaster, TooShort
 from .stepwise import Forecaster
 from .timelines import History, as_times, find_timeline, read_history
 
-# %% ../../nbs/06_forecasting/10_many.ipynb #f0c9d9f1
+# %% ../../nbs/06_forecasting/10_many.ipynb #55c615d2
 def seasonal_naive(Y: Floats, p: int, h: int) -> Floats:
     """[step, variable]: the last known value of each step's season, or else the last of all."""
     p, last = p if len(Y) >= p else 1, bridged(Y)[-1]
@@ -71,7 +71,7 @@ def backtest(
                 tables[name] = backtest(forecaster, series, h, **options)
         joined: pd.DataFrame = pd.concat(tables, names=["unique_id", None])
         return joined.reset_index(level=0).reset_index(drop=True)
-    history, h = forecaster._read(y, X), whole(h, "h")
+    history, h = read_history(y, X), whole(h, "h")
     origins = len(history.Y) - h - whole(step, "step") * np.arange(whole(n_origins, "n_origins"))[::-1]
     if origins[0] < 1:
         raise TooShort(f"{n_origins} origins {step} apart need over {len(history.Y) - origins[0]} values.")

@@ -283,7 +283,20 @@ def _trajectory(states: Any, t: Any, controls: Any) -> tuple[list[Stretch], tupl
     times, table = times[known], table[known]
     return [(times[rows], table[rows]) for rows in unbroken(times)], column_names([*names, *labels]), len(names)
 
-# %% ../../nbs/04_modelling/12_dynamics.ipynb #c6e39de9
+# %% ../../nbs/04_modelling/12_dynamics.ipynb #174e8f78
+def _driven(laws: list[Expr], times: Floats, inputs: Floats, held: list[int]) -> tuple[Any, Floats]:
+    """The rates of the states under these controls, and the times at which a held control jumps."""
+    smooth = make_interp_spline(times, inputs, min(3, len(times) - 1)) if inputs.size else lambda _: np.empty(0)
+
+    def rates(begin: float, now: float, state: Floats) -> list[float]:
+        settings = smooth(now)
+        settings[held] = inputs[np.searchsorted(times, begin), held]
+        return [evaluate(law, [*state, *settings]) for law in laws]
+
+    jumps = times[1:][np.diff(inputs[:, held], axis=0).any(axis=1)]
+    return rates, jumps
+
+# %% ../../nbs/04_modelling/12_dynamics.ipynb #f8578be7
 @register
 class DynamicsFinder(BaseEstimator):
     """Find a system of differential equations from sampled, noisy trajectories.
@@ -385,15 +398,7 @@ class DynamicsFinder(BaseEstimator):
         )
         if len(inputs) != len(times):
             raise ValueError(f"There are {len(times)} times but {len(inputs)} rows of controls.")
-        held, laws = [j - n for j in self.held_], [law for _, law in self.formula_.steps]
-        smooth = make_interp_spline(times, inputs, min(3, len(times) - 1)) if inputs.size else lambda _: np.empty(0)
-
-        def rates(begin: float, now: float, state: Floats) -> list[float]:
-            settings = smooth(now)
-            settings[held] = inputs[np.searchsorted(times, begin), held]
-            return [evaluate(law, [*state, *settings]) for law in laws]
-
-        jumps = times[1:][np.diff(inputs[:, held], axis=0).any(axis=1)]
+        rates, jumps = _driven([law for _, law in self.formula_.steps], times, inputs, [j - n for j in self.held_])
         with np.errstate(all="ignore"):
             scales = np.maximum(self.scales_, np.abs(first))
             path = _integrated(rates, first, times, np.unique([times[0], *jumps, times[-1]]), scales, names)

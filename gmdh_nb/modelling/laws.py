@@ -91,7 +91,18 @@ class Law(Selection):
     rivals: tuple[Row, ...]  # each with its distance from the law
     relative: bool
 
-# %% ../../nbs/04_modelling/08_laws.ipynb #a8baa8b0
+# %% ../../nbs/04_modelling/08_laws.ipynb #2ea3e2c8
+def _law_text(target: str, law: Law) -> str:
+    shares = [dict(law.stability).get(term, 0.0) for term in law.terms]
+    table = pd.DataFrame(
+        {"coefficient": law.coef, "standard error": law.standard_errors, "stability": shares}, law.terms
+    )
+    rivals = "; ".join(str(list(terms)) for _, terms in law.rivals) or "none"
+    errors = "relative" if law.relative else "absolute"
+    head = f"{target}: {len(law.terms)} of {law.n_candidates} terms, {errors} errors"
+    return f"{head}\n{table.to_string(float_format='{:.4g}'.format) if law.terms else ''}\nrivals: {rivals}"
+
+# %% ../../nbs/04_modelling/08_laws.ipynb #13cc757d
 @register
 class LawFinder(SortingRegressor):
     """Find the true terms of a law, where other estimators find the best predictor.
@@ -206,16 +217,5 @@ class LawFinder(SortingRegressor):
 
     def summary(self) -> Summary:
         """The law with its standard errors, stability and rivals, as text."""
-        parts = [f"LawFinder ({self.method})"]
-        for target, law in zip(self._targets, self.selections_):
-            shares = [dict(law.stability).get(term, 0.0) for term in law.terms]
-            table = pd.DataFrame(
-                {"coefficient": law.coef, "standard error": law.standard_errors, "stability": shares}, law.terms
-            )
-            rivals = "; ".join(str(list(terms)) for _, terms in law.rivals) or "none"
-            errors = "relative" if law.relative else "absolute"
-            head = f"{target}: {len(law.terms)} of {law.n_candidates} terms, {errors} errors"
-            parts.append(
-                f"{head}\n{table.to_string(float_format='{:.4g}'.format) if law.terms else ''}\nrivals: {rivals}"
-            )
-        return Summary("\n\n".join([*parts, repr(self.formula_)]))
+        parts = map(_law_text, self._targets, self.selections_)
+        return Summary("\n\n".join([f"LawFinder ({self.method})", *parts, repr(self.formula_)]))

@@ -93,7 +93,7 @@ class Signals:
             found += [(("clip", term.expr, *ends), HINGE) for knot in knots for ends in ((knot, high), (low, knot))]
         return Term(z, PRODUCT, term.inputs), [Term(expr, kappa, term.inputs) for expr, kappa in found]
 
-# %% ../../nbs/04_modelling/01_preparation.ipynb #e52d7646
+# %% ../../nbs/04_modelling/01_preparation.ipynb #2efc10e6
 _MAX_LINEAR, _MAX_CURVED, _MAX_PRODUCTS, _MAX_LONG, _WORKING_ROWS = 240, 24, 150, 120, 3000
 
 
@@ -102,6 +102,28 @@ def strongest(scores: Floats, few: int) -> list[int]:
     return sorted(np.argsort(-rounded(scores), kind="stable")[:few].tolist())
 
 
+def _member(grams: Floats, kappas: Floats, n_distinct: int, k: int, rich: bool) -> Average:
+    def run(most: float, noise: float) -> Average:
+        columns = np.flatnonzero(kappas <= most)
+        max_terms = int((kappas == LINEAR).sum()) + 20 * (most > LOG)
+        room = 150 if noise else min(150, max(1, 3 * n_distinct // 4 - 3))  # with no ridge, do not interpolate
+        return average(grams, columns, len(kappas) + k, kappas[columns] * noise, min(max_terms, room))
+
+    noise = run(LOG if rich else LINEAR, 0).error  # a first guess, with no ridge
+    found = run(PRODUCT if rich else LINEAR, noise)
+    return (
+        found
+        if found.error > noise / 4
+        else min(found, run(PRODUCT if rich else LINEAR, found.error), key=lambda a: a.error)
+    )
+
+
+def _keyed(
+    wanted: tuple[int, bool], grams: Floats, kappas: Floats, n_distinct: int
+) -> tuple[tuple[int, bool], Average]:
+    return wanted, _member(grams, kappas, n_distinct, *wanted)
+
+# %% ../../nbs/04_modelling/01_preparation.ipynb #2f264a29
 class Design:
     """The columns `[1, terms..., targets...]`, standardised, and their Gram matrices by block."""
 
@@ -167,31 +189,13 @@ class Design:
 
     def member(self, k: int, rich: bool) -> Average:
         """An ensemble for target `k`, from all the terms or from the linear ones."""
-
-        def run(most: float, noise: float) -> Average:
-            columns = np.flatnonzero(self.kappas <= most)
-            max_terms = int((self.kappas == LINEAR).sum()) + 20 * (most > LOG)
-            room = 150 if noise else min(150, max(1, 3 * self.n_distinct // 4 - 3))  # with no ridge, do not interpolate
-            return average(
-                self.grams, columns, len(self.kappas) + k, self.kappas[columns] * noise, min(max_terms, room)
-            )
-
-        noise = run(LOG if rich else LINEAR, 0).error  # a first guess, with no ridge
-        found = run(PRODUCT if rich else LINEAR, noise)
-        return (
-            found
-            if found.error > noise / 4
-            else min(found, run(PRODUCT if rich else LINEAR, found.error), key=lambda a: a.error)
-        )
+        return _member(self.grams, self.kappas, self.n_distinct, k, rich)
 
     def members(self, wanted: Sequence[tuple[int, bool]]) -> list[Average]:
         """The ensemble for each target and richness. Each is a task, which carries only the Gram matrices."""
-        bare, seconds = (
-            object.__new__(Design),
-            1e-7 * len(wanted) * len(self.kappas) * (self.kappas == LINEAR).sum() ** 1.5,
-        )
-        bare.grams, bare.kappas, bare.n_distinct = self.grams, self.kappas, self.n_distinct
-        results = run_tasks(_keyed, [(bare, each) for each in wanted], workers(self.n_jobs, seconds, True), "threads")
+        seconds = 1e-7 * len(wanted) * len(self.kappas) * (self.kappas == LINEAR).sum() ** 1.5
+        tasks = [(each, self.grams, self.kappas, self.n_distinct) for each in wanted]
+        results = run_tasks(_keyed, tasks, workers(self.n_jobs, seconds, True), "threads")
         found = dict(track(results, len(wanted), "Members", self.progress))
         return [found[each] for each in wanted]
 
@@ -200,11 +204,7 @@ class Design:
         held_out = np.einsum("ij,ji->i", member.held_out[self.block[self.rows]], self.lines)
         return tuple(self.levels[k] + self.scales[k] * line for line in (member.coef @ self.lines, held_out))
 
-# %% ../../nbs/04_modelling/01_preparation.ipynb #2982ea1d
-def _keyed(design: "Design", wanted: tuple[int, bool]) -> tuple[tuple[int, bool], Average]:
-    return wanted, design.member(*wanted)
-
-
+# %% ../../nbs/04_modelling/01_preparation.ipynb #42b20876
 def _screened(design: "Design") -> list[Term]:
     """The rich terms for a design that so far has only its linear ones."""
     linear, Z, left = (

@@ -41,11 +41,24 @@ def narrowest_band(A: Floats, C: Floats, y: Floats, radius: Floats, weights: Flo
             return a, c
         rows = np.append(rows, worst)
 
-# %% ../../nbs/03_networks/08_fuzzy.ipynb #844b64a0
+# %% ../../nbs/03_networks/08_fuzzy.ipynb #a6571019
 def _monomials(signals: list[Expr], powers: Any) -> list[Expr]:
     return [product(*(s for s, power in zip(signals, row) for _ in range(power))) for row in powers]
 
 
+def _band_terms(neuron: str, places: list[int], values: list[Floats]) -> tuple[list[Any], list[Expr], list[Expr]]:
+    """The output neuron's powers of the signals at `places`, with the terms of its centre and of its spread."""
+    powers = [
+        p[: len(places)] for p in np.vstack([(0, 0), POWERS[MEMBERS[FORMS[neuron][0]]]]) if not p[len(places) :].any()
+    ]
+    ends = [(float(values[j].min()), float(values[j].max())) for j in places]
+    scaled = [("div", total(var(j), -(low + high) / 2), (high - low) / 2) for j, (low, high) in zip(places, ends)]
+    curved = _monomials([("clip", signal, -1.0, 1.0) for signal in scaled], powers)
+    centred = [plain if sum(p) < 2 else held for plain, held, p in zip(_monomials(scaled, powers), curved, powers)]
+    raw = _monomials([var(j) for j in places], powers)
+    return powers, centred, raw
+
+# %% ../../nbs/03_networks/08_fuzzy.ipynb #fc2c9d85
 @register
 class FuzzyGMDH(NetworkRegressor):
     """A multilayered network whose output neuron has interval coefficients, found by linear programming.
@@ -125,16 +138,7 @@ class FuzzyGMDH(NetworkRegressor):
             [names.index(name) for name in sources],
             np.ones(len(y)) if table.weights is None else table.weights,
         )
-        powers = [
-            p[: len(places)]
-            for p in np.vstack([(0, 0), POWERS[MEMBERS[FORMS[self.neuron][0]]]])
-            if not p[len(places) :].any()
-        ]
-        ends = [(float(values[j].min()), float(values[j].max())) for j in places]
-        scaled = [("div", total(var(j), -(low + high) / 2), (high - low) / 2) for j, (low, high) in zip(places, ends)]
-        curved = _monomials([("clip", signal, -1.0, 1.0) for signal in scaled], powers)
-        centred = [plain if sum(p) < 2 else held for plain, held, p in zip(_monomials(scaled, powers), curved, powers)]
-        raw = _monomials([var(j) for j in places], powers)
+        powers, centred, raw = _band_terms(self.neuron, places, values)
         A, Z = (np.column_stack([evaluate(term, values) + 0 * y for term in terms]) for terms in (centred, raw))
         middle, unit, sizes = (
             float(y.max() + y.min()) / 2,

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Clustering', 'physical', 'working_rows', 'standardiser', 'OCC']
 
-# %% ../../nbs/05_recognition/02_clustering.ipynb #343b59df
+# %% ../../nbs/05_recognition/02_clustering.ipynb #51e561f1
 from dataclasses import astuple
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
@@ -19,7 +19,7 @@ from sklearn.metrics import pairwise_distances_argmin
 from sklearn.utils import check_scalar
 
 from ..core.estimators import Summary, TableEstimator
-from ..core.inputs import Floats, Rows, as_columns, read_table
+from ..core.inputs import Floats, Rows, Table, as_columns, read_table
 from ..core.plots import labelled_axes, plot_path
 from ..core.saving import register
 from .trees import BALANCES, by_chains, centres_of, chain_cuts, cut, halvings, renumbered
@@ -126,7 +126,27 @@ def _features(X: Floats, criterion: str, most: int) -> Rows:
     useful = np.flatnonzero(explained > 0.05 + 4 * labels.max() / len(X))
     return useful if len(useful) and _labels(X, useful, criterion, most).max() >= labels.max() else everything
 
-# %% ../../nbs/05_recognition/02_clustering.ipynb #7668a184
+# %% ../../nbs/05_recognition/02_clustering.ipynb #245bec71
+def _reduced(table: Table, n_centres: int) -> tuple[Any, Any, Floats]:
+    rows = working_rows(table.X, max(2000, 2 * n_centres))
+    origin, axes = standardiser(rows)
+    Z = (rows - origin) @ axes
+    labels = cut(linkage(Z, "ward"), Z, n_centres) if len(Z) > 1 else np.zeros(1, np.intp)
+    groups = pd.DataFrame(np.c_[table.X, table.Y]).groupby(
+        pairwise_distances_argmin((table.X - origin) @ axes, centres_of(Z, labels))
+    )
+    means, sizes, m = groups.mean().reset_index(drop=True), groups.size().to_numpy(), len(table.inputs)
+    inputs, targets = (
+        means.iloc[:, :m].set_axis(list(table.inputs), axis=1),
+        means.iloc[:, m:].set_axis(list(table.targets), axis=1),
+    )
+    return (
+        inputs if table.named else inputs.to_numpy(),
+        targets.iloc[:, 0] if table.flat else targets,
+        sizes / sizes.mean(),
+    )
+
+# %% ../../nbs/05_recognition/02_clustering.ipynb #90800e3a
 @register
 class OCC(ClusterMixin, TableEstimator):
     """Objective computer clusterisation: it chooses the number of clusters, which is 1 if there are none.
@@ -250,21 +270,4 @@ class OCC(ClusterMixin, TableEstimator):
         The weights follow the clusters' sizes and average 1, since each mean is one observation to a criterion.
         """
         check_scalar(n_centres, "n_centres", Integral, min_val=1, max_val=2000)
-        table = read_table(X, y)
-        rows = working_rows(table.X, max(2000, 2 * n_centres))
-        origin, axes = standardiser(rows)
-        Z = (rows - origin) @ axes
-        labels = cut(linkage(Z, "ward"), Z, n_centres) if len(Z) > 1 else np.zeros(1, np.intp)
-        groups = pd.DataFrame(np.c_[table.X, table.Y]).groupby(
-            pairwise_distances_argmin((table.X - origin) @ axes, centres_of(Z, labels))
-        )
-        means, sizes, m = groups.mean().reset_index(drop=True), groups.size().to_numpy(), len(table.inputs)
-        inputs, targets = (
-            means.iloc[:, :m].set_axis(list(table.inputs), axis=1),
-            means.iloc[:, m:].set_axis(list(table.targets), axis=1),
-        )
-        return (
-            inputs if table.named else inputs.to_numpy(),
-            targets.iloc[:, 0] if table.flat else targets,
-            sizes / sizes.mean(),
-        )
+        return _reduced(read_table(X, y), n_centres)

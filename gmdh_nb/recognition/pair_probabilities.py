@@ -97,7 +97,37 @@ def _depth(codes: Codes, sizes: list[int], y: Rows, n_classes: int, most: int, r
         losses.append(-np.log(softmax(scores, axis=1)[np.arange(check.sum()), y[check]] + 1e-6).sum())
     return int(np.argmin(losses)) + 1
 
-# %% ../../nbs/05_recognition/05_pair_probabilities.ipynb #a5901f1f
+# %% ../../nbs/05_recognition/05_pair_probabilities.ipynb #f326e8da
+def _paper_scores(singles: Floats, sizes: Floats, rule: str) -> Floats:
+    """[row, class]: the log of the score, from the counts at [lag, column, class, row]."""
+    if rule == "sum":
+        total = singles.sum(axis=1)
+        scores = np.log((total + (total**2 - (singles**2).sum(axis=1)) / 2).sum(axis=0).T + 1e-9)
+    else:
+        scores = np.log(sizes) + np.log((singles + 0.5) / sizes[:, None]).sum(axis=(0, 1)).T
+    return np.asarray(scores)
+
+# %% ../../nbs/05_recognition/05_pair_probabilities.ipynb #875b3050
+_Lines = dict[tuple[str, str], Floats]
+
+
+def _paper_lines(singles: Floats, texts: list[str]) -> _Lines:
+    lines: _Lines = {}
+    for lag, counts in enumerate(singles):
+        named = list(zip(texts[lag * len(counts) :], counts))
+        lines |= {("single", text): count for text, count in named}
+        lines |= {("pair", f"{a} and {b}"): u * v for (a, u), (b, v) in combinations(named, 2)}
+    return lines
+
+
+def _joint_lines(events: list[Event], codes: Codes, sizes: Floats, rule: str, texts: list[str]) -> _Lines:
+    lines: _Lines = {("prior", "class sizes"): np.log(sizes / sizes.sum())}
+    parts = [(event, event.weight * event.evidence(codes, rule)[:, 0]) for event in events]
+    for event, part in sorted(parts, key=lambda entry: -np.ptp(entry[1])):
+        lines["pair" if len(event.columns) > 1 else "single", " and ".join(texts[j] for j in event.columns)] = part
+    return lines
+
+# %% ../../nbs/05_recognition/05_pair_probabilities.ipynb #41efa0da
 @register
 class PairProbabilityClassifier(TableClassifier):
     """Recognition by the probabilities of single and pair events. It takes gaps and categories, and one row a class.
@@ -186,14 +216,7 @@ class PairProbabilityClassifier(TableClassifier):
         if counting == "joint":
             scores = _scores(self.events_, codes, self.sizes_, rule, own)
         else:
-            singles = _pooled(self.events_, codes, lags, own)
-            if rule == "sum":
-                scores = np.log(
-                    (singles.sum(axis=1) + (singles.sum(axis=1) ** 2 - (singles**2).sum(axis=1)) / 2).sum(axis=0).T
-                    + 1e-9
-                )
-            else:
-                scores = np.log(self.sizes_) + np.log((singles + 0.5) / self.sizes_[:, None]).sum(axis=(0, 1)).T
+            scores = _paper_scores(_pooled(self.events_, codes, lags, own), self.sizes_, rule)
         chances: Floats = softmax(scores, axis=1)
         return chances
 
@@ -212,19 +235,11 @@ class PairProbabilityClassifier(TableClassifier):
         Otherwise they are weighed evidence, and with the prior's line they add up to the classes' log-probabilities.
         """
         codes, (counting, rule, lags) = self._codes(X)[:, [row]], self.settings_
-        texts, lines = _described(self, codes[:, 0]), dict[tuple[str, str], Floats]()
+        texts = _described(self, codes[:, 0])
         if counting == "paper":
-            for lag, counts in enumerate(_pooled(self.events_, codes, lags)[..., 0]):
-                named = list(zip(texts[lag * len(counts) :], counts))
-                lines |= {("single", text): count for text, count in named}
-                lines |= {("pair", f"{a} and {b}"): u * v for (a, u), (b, v) in combinations(named, 2)}
+            lines = _paper_lines(_pooled(self.events_, codes, lags)[..., 0], texts)
         else:
-            lines["prior", "class sizes"] = np.log(self.sizes_ / self.sizes_.sum())
-            parts = [(event, event.weight * event.evidence(codes, rule)[:, 0]) for event in self.events_]
-            for event, part in sorted(parts, key=lambda entry: -np.ptp(entry[1])):
-                lines["pair" if len(event.columns) > 1 else "single", " and ".join(texts[j] for j in event.columns)] = (
-                    part
-                )
+            lines = _joint_lines(self.events_, codes, self.sizes_, rule, texts)
         return pd.DataFrame(
             list(lines.values()), pd.MultiIndex.from_tuples(lines, names=["kind", "event"]), self.classes_
         )

@@ -39,7 +39,22 @@ def identified(Z: Floats, k: int, lags: int) -> tuple[Template, Floats, int]:
         noise[i] = np.sqrt(left) * shared.spread[len(terms) + i]
     return linear_template(np.array([CONSTANT, *terms]), coef, centre), noise, shared.n
 
-# %% ../../nbs/07_systems/05_normative.ipynb #2748d853
+# %% ../../nbs/07_systems/05_normative.ipynb #10ee147d
+def _outside_range(Z: Floats, seen: Floats, groups: Sequence[Sequence[str]]) -> dict[str, str]:
+    """A report of the controls and disturbances that leave the range seen."""
+    (low, high), k = seen, len(groups[0])
+    names, out = (
+        [name for group in groups for name in group],
+        np.abs(Z - Z.clip(low, high)) > 1e-9 * (high - low),
+    )
+    found = [
+        f"{names[j]} is {Z[out[:, j], j][0]:.4g}, seen from {low[j]:.4g} to {high[j]:.4g}"
+        for j in range(k, len(names))
+        if out[:, j].any()
+    ]
+    return {"outside the range seen": "; ".join(found)} if found else {}
+
+# %% ../../nbs/07_systems/05_normative.ipynb #eb095f87
 def _names(given: Any) -> list[str]:
     return list(column_names([given] if isinstance(given, str | int) else given))
 
@@ -121,18 +136,7 @@ class _Plant(Estimator):
         return limits
 
     def _untried(self, Z: Floats) -> dict[str, str]:
-        """A report of the controls and disturbances that leave the range seen."""
-        (low, high), k = self._seen(), len(self.names_[0])
-        names, out = (
-            [name for group in self.names_ for name in group],
-            np.abs(Z - Z.clip(low, high)) > 1e-9 * (high - low),
-        )
-        found = [
-            f"{names[j]} is {Z[out[:, j], j][0]:.4g}, seen from {low[j]:.4g} to {high[j]:.4g}"
-            for j in range(k, len(names))
-            if out[:, j].any()
-        ]
-        return {"outside the range seen": "; ".join(found)} if found else {}
+        return _outside_range(Z, self._seen(), self.names_)
 
     def _future(self, past: Floats, controls: Floats, disturbances: Floats, h: int) -> Floats:
         """[step, variable]: what follows `past`. Controls left out stay as they were; disturbances are forecast."""

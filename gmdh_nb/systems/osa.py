@@ -95,7 +95,31 @@ def best_system(Y: Floats, lags: int, freedom: int, h: int) -> System:
     order = sorted(range(len(criteria)), key=lambda j: (criteria[j][0] > 2, round(criteria[j][1], 9)))
     return System(templates[order[0]], np.array(criteria)[order])
 
-# %% ../../nbs/07_systems/01_osa.ipynb #7d835a81
+# %% ../../nbs/07_systems/01_osa.ipynb #33c91e17
+def _draw_links(links: pd.DataFrame, roles: pd.Series, ax: "Axes | None") -> "Axes":
+    places = np.exp(2j * np.pi * np.arange(len(roles)) / len(roles)).view(float).reshape(-1, 2)
+    ax, colours = labelled_axes(ax, "", ""), {"endogenous": "#cfe2f3", "exogenous": "#fcd9b0", "irrelevant": "0.92"}
+    boxes = [
+        ax.text(
+            x,
+            y,
+            name,
+            ha="center",
+            va="center",
+            parse_math=False,
+            bbox={"boxstyle": "round", "fc": colours[role], "ec": "none"},
+        )
+        for (x, y), name, role in zip(places, links.columns, roles)
+    ]
+    for j, i in np.argwhere(links.to_numpy()):
+        ends = {"patchA": boxes[j].get_bbox_patch(), "patchB": boxes[i].get_bbox_patch()}
+        arrow = {"arrowstyle": "-|>", "color": "0.3", "connectionstyle": "arc3,rad=0.15", **ends}
+        ax.annotate("", tuple(places[i]), tuple(places[j]), arrowprops=arrow)
+    ax.set(xlim=(-1.3, 1.3), ylim=(-1.15, 1.15))
+    ax.set_axis_off()
+    return ax
+
+# %% ../../nbs/07_systems/01_osa.ipynb #a9b45703
 @register
 class OSA(BaseForecaster):
     """Objective system analysis: a system of difference equations for a table of series, and each one's role in it.
@@ -202,24 +226,4 @@ class OSA(BaseForecaster):
 
     def plot_graph(self, ax: "Axes | None" = None) -> "Axes":
         """Draw who drives whom. Endogenous variables are blue, exogenous ones orange, and irrelevant ones grey."""
-        places = np.exp(2j * np.pi * np.arange(len(self.roles_)) / len(self.names_)).view(float).reshape(-1, 2)
-        ax, colours = labelled_axes(ax, "", ""), {"endogenous": "#cfe2f3", "exogenous": "#fcd9b0", "irrelevant": "0.92"}
-        boxes = [
-            ax.text(
-                x,
-                y,
-                name,
-                ha="center",
-                va="center",
-                parse_math=False,
-                bbox={"boxstyle": "round", "fc": colours[role], "ec": "none"},
-            )
-            for (x, y), name, role in zip(places, self.names_, self.roles_)
-        ]
-        for j, i in np.argwhere(self.links_.to_numpy()):
-            ends = {"patchA": boxes[j].get_bbox_patch(), "patchB": boxes[i].get_bbox_patch()}
-            arrow = {"arrowstyle": "-|>", "color": "0.3", "connectionstyle": "arc3,rad=0.15", **ends}
-            ax.annotate("", tuple(places[i]), tuple(places[j]), arrowprops=arrow)
-        ax.set(xlim=(-1.3, 1.3), ylim=(-1.15, 1.15))
-        ax.set_axis_off()
-        return ax
+        return _draw_links(self.links_, self.roles_, ax)
