@@ -122,6 +122,7 @@ website:
           - nbs/01_core/15_tape.ipynb
           - nbs/01_core/09_moments.ipynb
           - nbs/01_core/12_objective.ipynb
+          - nbs/01_core/22_minimising.ipynb
           - nbs/01_core/14_estimators.ipynb
           - nbs/01_core/08_work.ipynb
 

@@ -14,7 +14,7 @@ platform = sysconfig.get_platform()
 builds = {"cpu": "", **settings["builds"]}
 if platform.startswith("win"):  # MSVC has no vector types: one lane, default flags
     builds = dict.fromkeys(builds, "")
-elif platform.endswith("x86_64"):
+elif platform.endswith(("x86_64", "amd64")):  # the second is the BSDs' name
     builds.update(settings["builds.x86_64"])
 
 extensions = [

@@ -14,7 +14,7 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="module", params=["scalar", "baseline", "v3", "v4"])
 def build(request):
     """Run the test on each build of the kernels that this processor supports."""
-    if request.param not in _kernels.cpu.levels():
+    if request.param not in _kernels.usable():
         pytest.skip(f"this processor cannot run {request.param}")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(_kernels, "active", importlib.import_module(f"gmdh_nb._kernels.{request.param}"))

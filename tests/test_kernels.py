@@ -1,5 +1,10 @@
 """Both walks, on every build, against brute force."""
 
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
 import brute
 import numpy as np
 import pytest
@@ -7,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.model_selection import KFold
 
+import gmdh_nb as g
 from gmdh_nb.core.criteria import as_criterion
 from gmdh_nb.core.expressions import var
 from gmdh_nb.core.moments import Sample
@@ -102,3 +108,25 @@ def test_a_wide_shallow_search_finds_the_best_pair():
     walk = exhaustive._gram_walker(exhaustive._gram_matrices(objective.projection), 2, 1).walk
     found = [entry for shard in shards(110, 2, 500) for entry in walk(*shard, 2, 1)]
     assert min(found)[1] == min(pairs, key=pairs.get)
+
+
+def test_a_build_that_was_not_compiled_is_passed_over(tmp_path):
+    shutil.copytree(Path(g.__file__).parent, tmp_path / "gmdh_nb", ignore=shutil.ignore_patterns("v3.*", "v4.*"))
+    script = """
+import sys
+sys.meta_path = [finder for finder in sys.meta_path if "editable" not in repr(finder)]
+from gmdh_nb import _kernels
+print(_kernels.active.__name__)"""
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).endswith(".baseline\n")
+
+
+@given(st.integers(0, 2**32 - 1), st.integers(1, 700), st.sampled_from([1, 3, 300]), st.sampled_from("CFS"))
+def test_column_ends_and_row_hashes_match_numpy(build, seed, n, m, layout):
+    rng = np.random.default_rng(seed)
+    X = rng.choice([-2.0, -0.0, 0.0, 1.0, 1e300, np.nan], size=(n, m))[rng.integers(n, size=n)]
+    X = X[::-1, ::2] if layout == "S" else np.asarray(X, order=layout)
+    ends = [np.fmin.reduce(X, initial=np.inf), np.fmax.reduce(X, initial=-np.inf)]
+    np.testing.assert_array_equal(build.column_ends(X), ends)
+    rows = np.unique(np.nan_to_num(X + 0.0, nan=7), axis=0, return_inverse=True)[1].ravel()
+    marks = build.row_hashes(X)
+    assert len(set(marks)) == len(set(rows)) == len(set(zip(marks, rows)))

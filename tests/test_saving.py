@@ -81,6 +81,15 @@ def test_a_function_is_refused_by_name_and_the_old_file_stays(options, name, tmp
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
 
 
+def test_a_read_only_file_is_not_replaced(tmp_path):
+    path = tmp_path / "m.json"
+    path.write_text("old")
+    path.chmod(0o444)
+    with pytest.raises(PermissionError, match="read-only"):
+        g.save(g.Combi().fit(X, y), path)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
 def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
     def full_disk(descriptor):
         raise OSError("no space")

@@ -10,6 +10,9 @@ _Found = list[tuple[float, tuple[int, ...]]]
 lanes: int
 dependent: float
 
+def row_hashes(X: _Floats) -> NDArray[np.uint64]: ...
+def column_ends(X: _Floats) -> _Floats: ...
+def crowded_columns(X: _Floats, ends: _Floats) -> list[int]: ...
 def walk(
     matrices: _Floats,
     kinds: NDArray[np.intc],

@@ -1,9 +1,10 @@
 # Run a formula, compiled to a list of simple instructions, on a block of rows at a time.
 
 from cpython.exc cimport PyErr_CheckSignals
+from libc.math cimport NAN
 
 cdef enum:
-    LOAD, ACCUMULATE, DIVIDE, CLIP, PYTHON, STORE
+    LOAD, ACCUMULATE, DIVIDE, CLIP, FILL, BLANK, PYTHON, STORE
 
 
 def run_tape(const int[:, ::1] code, const double[:, ::1] numbers, const double[:, :] X, double[:, ::1] registers,
@@ -32,6 +33,12 @@ def run_tape(const int[:, ::1] code, const double[:, ::1] numbers, const double[
                     for i in range(n):
                         value = first if a[i] < first else a[i]
                         out[i] = second if value > second else value
+                elif code[k, 0] == FILL:
+                    for i in range(n):
+                        out[i] = a[i] if a[i] == a[i] else first
+                elif code[k, 0] == BLANK:
+                    for i in range(n):
+                        out[i] = NAN if a[i] == first else a[i]
                 elif code[k, 0] == LOAD:
                     for i in range(n):
                         out[i] = X[start + i, <Py_ssize_t>first]

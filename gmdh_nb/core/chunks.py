@@ -45,7 +45,7 @@ class MergedSample(Sample):
     """A sample that has no rows, and so serves only the criteria that need no split."""
 
     def __init__(self, whole: Moments, terms: Mapping[str, Expr]) -> None:
-        self.labels, self.terms, self.progress = list(terms), list(terms.values()), False
+        self.labels, self.terms = list(terms), list(terms.values())
         self.count, self.y, self.weights, self._block = whole.n, np.zeros(3), np.full(3, whole.n / 3), 3
         sizes = np.abs(whole.R).max(axis=0).clip(1e-300)  # keeps the squares in range
         scale = self._describe(
@@ -131,7 +131,7 @@ def _same(first: Table, other: Table) -> Table:
     return first
 
 
-def _over(chunks: Iterable[Any], function: Any, progress: bool) -> Iterator[Any]:
+def _over(chunks: Iterable[Any], function: Any) -> Iterator[Any]:
     """The function's results for the chunks that have rows."""
     if isinstance(chunks, Partitions):
         import dask
@@ -139,11 +139,11 @@ def _over(chunks: Iterable[Any], function: Any, progress: bool) -> Iterator[Any]
         results = dask.compute(*(dask.delayed(function)(*chunk) for chunk in chunks))
     else:
         total = len(chunks) if hasattr(chunks, "__len__") else 0  # type: ignore[arg-type]
-        results = (function(*_checked(chunk)) for chunk in track(chunks, total, "Reading chunks", progress))
+        results = (function(*_checked(chunk)) for chunk in track(chunks, total, "Reading chunks"))
     return (result for result in results if result is not None)
 
 
-def read_chunks(chunks: Iterable[Any], basis: Basis, progress: bool) -> tuple[Table, dict[str, Expr], list[Sample]]:
+def read_chunks(chunks: Iterable[Any], basis: Basis) -> tuple[Table, dict[str, Expr], list[Sample]]:
     """A table with the names and no real rows; the terms; and the merged sample for each target."""
     ranges = None
     if not isinstance(basis, Polynomial | Custom):
@@ -152,11 +152,11 @@ def read_chunks(chunks: Iterable[Any], basis: Basis, progress: bool) -> tuple[Ta
                 "This basis needs the columns' ranges, so the chunks are read twice. "
                 "Pass a list, or an object that can be iterated again."
             )
-        for ends in _over(chunks, _ends, progress):
+        for ends in _over(chunks, _ends):
             X = np.vstack([_same(ranges or ends, ends).X, ends.X])
             ranges = replace(ends, X=np.vstack([X[:200], X.min(axis=0), X.max(axis=0)]))
     first, totals = None, list[Moments]()
-    for head, parts in _over(chunks, functools.partial(_summed, basis, ranges), progress):
+    for head, parts in _over(chunks, functools.partial(_summed, basis, ranges)):
         first, totals = _same(first or head, head), list(map(merged, totals, parts)) if totals else parts
     if first is None:
         raise ValueError("The chunks have no rows.")

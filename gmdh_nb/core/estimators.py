@@ -176,7 +176,7 @@ class SearchRegressor(FormulaRegressor):
     ) -> Iterator[tuple[Floats, list[Split]]]:
         workers(self.n_jobs, 0)  # a bad n_jobs is an error even when the work is too small to use it
         splitter = criterion.split and as_splitter(criterion.split if self.cv is None else self.cv)
-        for target in track(table.Y.T, len(table.targets), "Targets", self.progress and len(table.targets) > 1):
+        for target in track(table.Y.T, len(table.targets), "Targets"):
             splits = make_splits(splitter, table, target, groups) if splitter else []
             if not self.refit and len(splits) > 1:
                 raise ValueError(f"refit=False keeps one split's coefficients, but cv makes {len(splits)} splits.")

@@ -47,10 +47,8 @@ def _centred(R: Floats, offset: Floats) -> Floats:
 class Sample:
     """The columns `[1, terms..., y]` of a table, each shifted to near its mean and scaled to unit spread."""
 
-    def __init__(
-        self, X: Floats, y: Floats, weights: Floats | None, terms: Mapping[str, Expr], progress: bool = False
-    ) -> None:
-        self.X, self.y, self.weights, self.progress = X, y, weights, progress
+    def __init__(self, X: Floats, y: Floats, weights: Floats | None, terms: Mapping[str, Expr]) -> None:
+        self.X, self.y, self.weights = X, y, weights
         self.labels, self.terms = list(terms), list(terms.values())
         self.count = float(len(y) if weights is None else weights.sum())
         self._block = int(np.clip(2**19 // (len(terms) + 2), 512, 4096))
@@ -111,7 +109,7 @@ class Sample:
 
     def _blocks(self, rows: Rows | None) -> Iterator[Floats]:
         starts = range(0, len(self.y if rows is None else rows), self._block)
-        for start in track(starts, len(starts), "Reading rows", self.progress):
+        for start in track(starts, len(starts), "Reading rows"):
             block = slice(start, start + self._block)
             yield self.columns(block if rows is None else rows[block])
 
@@ -134,7 +132,7 @@ class Sample:
         distinct = list({id(rows): rows for rows in parts if rows is not None}.values())
         atoms = _atoms(distinct, len(self.y)) if len(self.y) > self._block and len(distinct) > 2 else None
         if atoms is None:
-            found = [self._factor(rows) for rows in track(distinct, len(distinct), "Splitting", self.progress)]
+            found = [self._factor(rows) for rows in track(distinct, len(distinct), "Splitting")]
         else:
             pieces = [self._factor(np.flatnonzero(atoms == atom)) for atom in range(atoms.max() + 1)]
             found = [

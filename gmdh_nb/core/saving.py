@@ -6,6 +6,7 @@
 __all__ = ['FORMAT_VERSION', 'register', 'save', 'load']
 
 # %% ../../nbs/01_core/02_saving.ipynb #0b45e974
+import errno
 import hashlib
 import inspect
 import json
@@ -81,10 +82,13 @@ def _digest(encoded: Any) -> str:
 
 
 def save(model: Any, path: str | os.PathLike[str]) -> None:
-    """Write a model or a formula to a JSON file. If that fails, an older file at `path` is left as it was."""
+    """Write a model or a formula to a JSON file. If that fails, or `path` is read-only, it is left as it was."""
     encoded = _encode(model, type(model).__name__)
     document = {"format": "gmdh_nb", "version": FORMAT_VERSION, "model": encoded, "sha256": _digest(encoded)}
     target = Path(path).resolve()
+    if target.exists() and not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):
+        # A rename asks only the folder's permission.
+        raise PermissionError(errno.EACCES, "The file is read-only", os.fspath(path))
     draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         with draft.open("x", encoding="utf-8") as file:

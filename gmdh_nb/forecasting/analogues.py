@@ -148,6 +148,8 @@ class AnalogueForecaster(BaseForecaster):
         The weights fall as the distance to this power. By default 0, 2 and 4 are tried.
     mapping : str, optional
         `"none"`, `"shift"` or `"linear"`: how an analogue is fitted to the present. By default all are tried.
+    progress : bool
+        Show a progress bar for long work.
     """
 
     _several = _outside = True
@@ -161,9 +163,11 @@ class AnalogueForecaster(BaseForecaster):
         n_analogues: int | None = None,
         power: float | None = None,
         mapping: str | None = None,
+        progress: bool = True,
     ) -> None:
         self.season_length, self.horizon = season_length, horizon
         self.width, self.n_analogues, self.power, self.mapping = width, n_analogues, power, mapping
+        self.progress = progress
 
     def _least(self) -> int:
         return 3 if self.width is None else 2 * whole(self.width, "width", 1, 2000) + 1

@@ -125,6 +125,8 @@ class ClusterForecaster(BaseForecaster):
         The steps in a state. The default is 2 for one series, and 1 for several.
     method : str
         `"counts"` of transitions, or evolved `"automata"`.
+    progress : bool
+        Show a progress bar for long work.
     """
 
     _several = True
@@ -137,9 +139,11 @@ class ClusterForecaster(BaseForecaster):
         n_clusters: int | None = None,
         width: int | None = None,
         method: str = "counts",
+        progress: bool = True,
     ) -> None:
         self.season_length, self.horizon = season_length, horizon
         self.n_clusters, self.width, self.method = n_clusters, width, method
+        self.progress = progress
 
     def _least(self) -> int:
         return 3 if self.width is None else whole(self.width, "width", 1, 1000) + 1

@@ -132,12 +132,20 @@ class HarmonicForecaster(BaseForecaster):
         As for `Forecaster`. They set only the span of the trials behind the intervals.
     max_harmonics : int
         The most waves.
+    progress : bool
+        Show a progress bar for long work.
     """
 
     def __init__(
-        self, season_length: int | None = None, horizon: int | None = None, *, max_harmonics: int = 10
+        self,
+        season_length: int | None = None,
+        horizon: int | None = None,
+        *,
+        max_harmonics: int = 10,
+        progress: bool = True,
     ) -> None:
         self.season_length, self.horizon, self.max_harmonics = season_length, horizon, max_harmonics
+        self.progress = progress
 
     def _least(self) -> int:
         return 3

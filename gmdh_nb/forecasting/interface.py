@@ -17,6 +17,7 @@ from scipy.special import stdtrit
 from ..core.estimators import Estimator, Summary, output_position
 from ..core.inputs import Floats, Rows, whole
 from ..core.plots import labelled_axes
+from ..core.work import shown, track
 from .timelines import History, Timeline, read_future, read_history
 
 if TYPE_CHECKING:
@@ -79,6 +80,7 @@ class _Tried(Estimator):
 
     season_length: int | None
     horizon: int | None
+    progress: bool = True
     _mark = "delta2_"
     _several: ClassVar[bool] = False  # it takes several series at once
     _outside: ClassVar[bool] = False  # it takes outside variables
@@ -109,14 +111,18 @@ class _Tried(Estimator):
 
     def _tried(self, Y: Floats, X: Floats) -> tuple[Model, Rows, Floats]:
         """The model, and the origins and forecasts of its trials."""
-        model, origins, h = self._learn(Y, X), self._origins(Y), self.horizon_
-        forecasts = [self._learn(Y[: run[0]], X[: run[0]]).ahead(Y, X, run, h) for run in thirds(origins)]
+        origins, h = self._origins(Y), self.horizon_
+        runs = list(thirds(origins))
+        ends = [len(Y), *(run[0] for run in runs)]
+        model, *earlier = (self._learn(Y[:end], X[:end]) for end in track(ends, len(ends), "Fitting"))
+        forecasts = [past.ahead(Y, X, run, h) for past, run in zip(earlier, runs)]
         return model, origins, np.concatenate([np.empty((0, h, Y.shape[1])), *forecasts])
 
     def _weighed(self, errors: Floats, origins: Rows) -> Floats:
         """The trials' errors, as they would be today."""
         return errors
 
+    @shown
     def fit(self, y: Any, X: Any = None) -> Self:
         """Learn from a series: an array, or pandas indexed by time. `X` holds outside variables."""
         before = dict(vars(self))

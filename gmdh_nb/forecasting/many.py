@@ -16,7 +16,7 @@ from sklearn.base import clone
 
 from ..core.inputs import Floats, whole
 from ..core.lags import bridged
-from ..core.work import run_tasks, track, workers
+from ..core.work import run_tasks, showing, track, workers
 from .interface import BaseForecaster, TooShort
 from .stepwise import Forecaster
 from .timelines import History, as_times, find_timeline, read_history
@@ -61,14 +61,15 @@ def backtest(
     known ahead. There is a row for each `origin` (the last time seen) and `step`, with its time `ds`, the actual `y`,
     the `forecast`, its `lower` and `upper` ends, and the seasonal `naive` forecast.
     """
-    options: dict[str, Any] = {"n_origins": n_origins, "step": step, "level": level, "progress": False}
+    options: dict[str, Any] = {"n_origins": n_origins, "step": step, "level": level}
     if isinstance(y, pd.DataFrame) and "unique_id" in y:
         if X is not None:
             raise ValueError("X goes with one series, not with a long table.")
         tables = {}
-        for name, series, _ in track(groups := list(_series(y, [])), len(groups), "Series", progress):
-            with _naming(name):
-                tables[name] = backtest(forecaster, series, h, **options)
+        with showing(progress):
+            for name, series, _ in track(groups := list(_series(y, [])), len(groups), "Series"):
+                with _naming(name):
+                    tables[name] = backtest(forecaster, series, h, **options)
         joined: pd.DataFrame = pd.concat(tables, names=["unique_id", None])
         return joined.reset_index(level=0).reset_index(drop=True)
     history, h = read_history(y, X), whole(h, "h")
@@ -76,7 +77,8 @@ def backtest(
     if origins[0] < 1:
         raise TooShort(f"{n_origins} origins {step} apart need over {len(history.Y) - origins[0]} values.")
     trials = (_trial(forecaster, history, origin, h, level) for origin in origins.tolist())
-    table: pd.DataFrame = pd.concat(track(trials, n_origins, "Origins", progress), ignore_index=True)
+    with showing(progress):
+        table: pd.DataFrame = pd.concat(track(trials, n_origins, "Origins"), ignore_index=True)
     return table
 
 # %% ../../nbs/06_forecasting/10_many.ipynb #65d589c1
@@ -158,7 +160,8 @@ def forecast_many(
     size = int(np.clip(0.2 * len(jobs) / seconds, 1, -(-len(jobs) // 8)))
     tasks = [(first, jobs[first : first + size], *shared) for first in range(0, len(jobs), size)]
     done = run_tasks(_batch, tasks, workers(n_jobs, seconds / 100, True), "processes")  # which take seconds to start
-    batches = dict(track(done, len(tasks), "Series", progress))
+    with showing(progress):
+        batches = dict(track(done, len(tasks), "Series"))
     dates, numbers = zip(*(result for first in sorted(batches) for result in batches[first]))
     table = pd.DataFrame(np.vstack(numbers), columns=["forecast", "lower", "upper", "naive"]).astype({"naive": bool})
     table.insert(0, "ds", dates[0].append(list(dates[1:])))

@@ -17,6 +17,7 @@ from sklearn.base import clone
 from ..core.inputs import Floats, Rows, whole
 from ..core.lags import lag_name, lag_table, lag_terms, windows
 from ..core.saving import register
+from ..core.work import track
 from .interface import BaseForecaster, Model, outcomes, thirds, trial_origins
 from .smoothing import Smoothers, smoothers
 from .templates import LagModel, lag_models, offered_lags
@@ -53,7 +54,7 @@ def textbook(estimator: Any, Z: Floats, names: Sequence[str], lags: Sequence[int
     """Fit a copy of the estimator for each step of a block."""
     terms = np.array(lag_terms([0], lags) + lag_terms(range(1, len(names)), [0]))
     labels, fitted = [lag_name(names[j], lag) for j, lag, *_ in terms], []
-    for step in range(block):
+    for step in track(range(block), block, "Steps"):
         table = pd.DataFrame(lag_table(Z, terms + np.outer(terms[:, 0] == 0, [0, step, 0, 0])), columns=labels)
         rows = table.notna().all(axis=1).to_numpy() & ~np.isnan(Z[:, 0])
         if rows.sum() < 3:
@@ -104,7 +105,7 @@ class Contest:
         """Try the templates of one kind."""
         runs = [
             [model.ahead(self.Y, self.X, run, self.h) for model in self._models(run[0], scale, block)]
-            for run in thirds(self.origins)
+            for run in track(thirds(self.origins), 3, "Trials")
         ]
         for place, parts in enumerate(zip(*runs)):
             self.entries.append((scale, block, place))
@@ -149,7 +150,7 @@ def blend(Y: Floats, X: Floats, p: int, h: int, strategy: str) -> tuple[Blend, R
         blocks = [b for b in dict.fromkeys(blocks) if b == 1 or (complete.all() and n >= 8 * b)] or [1]
         kinds = [(scale, b) for b in blocks for scale in ["", "sqrt", "log"][: 1 + (least >= 0) + int(least > 0)]]
         with np.errstate(all="ignore"):
-            for kind in kinds:
+            for kind in track(kinds, len(kinds), "Templates"):
                 contest.enter(*kind)
                 if min(contest.scores[1:]) > (0.95 if n < 500 else 1.1) * contest.scores[0]:
                     break
@@ -187,6 +188,8 @@ class Forecaster(BaseForecaster):
     strategy : str
         `"recursive"` feeds forecasts back, and `"direct"` fits each step of the horizon. `"auto"` tries both, or is
         recursive in the textbook form.
+    progress : bool
+        Show a progress bar for long work.
     """
 
     _outside = True
@@ -199,9 +202,11 @@ class Forecaster(BaseForecaster):
         estimator: Any = None,
         lags: int | Sequence[int] | None = None,
         strategy: str = "auto",
+        progress: bool = True,
     ) -> None:
         self.season_length, self.horizon = season_length, horizon
         self.estimator, self.lags, self.strategy = estimator, lags, strategy
+        self.progress = progress
 
     def _lags(self) -> list[int]:
         """The textbook form's lags, or none."""
@@ -218,7 +223,7 @@ class Forecaster(BaseForecaster):
         return max(self._lags()) + self._block() + 4 if self._lags() else 2
 
     def _learn(self, Y: Floats, X: Floats) -> Model:
-        estimator = Multi(progress=False) if self.estimator is None else self.estimator
+        estimator = Multi() if self.estimator is None else self.estimator
         return textbook(estimator, np.hstack([Y, X]), self.names_ + self.outside_, self._lags(), self._block())
 
     def _tried(self, Y: Floats, X: Floats) -> tuple[Model, Rows, Floats]:

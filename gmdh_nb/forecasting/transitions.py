@@ -62,10 +62,15 @@ class TransitionForecaster(BaseForecaster):
         As for `Forecaster`. A seasonal pattern is taken out first, and put back.
     n_levels : int
         The most levels.
+    progress : bool
+        Show a progress bar for long work.
     """
 
-    def __init__(self, season_length: int | None = None, horizon: int | None = None, *, n_levels: int = 10) -> None:
+    def __init__(
+        self, season_length: int | None = None, horizon: int | None = None, *, n_levels: int = 10, progress: bool = True
+    ) -> None:
         self.season_length, self.horizon, self.n_levels = season_length, horizon, n_levels
+        self.progress = progress
 
     def _learn(self, Y: Floats, X: Floats) -> Transitions:
         y, p, t = Y[:, 0], self.season_length_, np.flatnonzero(~np.isnan(Y[:, 0]))

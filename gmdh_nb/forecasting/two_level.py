@@ -16,6 +16,7 @@ import pandas as pd
 from ..core.inputs import Floats, Rows, whole
 from ..core.lags import CONSTANT, Template, lag_table, lag_terms, linear_template, solved
 from ..core.saving import register
+from ..core.work import track
 from .interface import BaseForecaster, outcomes
 from ..sorting.equations import Correlations
 
@@ -62,7 +63,7 @@ def shortlist(Q: Floats, span: int, count: int) -> Iterator[tuple[str, Template]
     arms = [("causal", 0)] + [*product(["causal", "implicit"], [1, 2])] * (Q.shape[1] > 2)
     shapes = [(*arm, years, trend) for arm, years, trend in product(arms, [0, 1, 3], [False, True])]
     origins, errors = np.arange(len(Q) - max(1, min(len(Q) // 4, 50)), len(Q)), {}
-    for shape in shapes:
+    for shape in track(shapes, len(shapes), "Templates"):
         system = month_system(Q[: origins[0]], *shape)
         if solved(system).radius() <= 1:
             misses = _run(system, Q, origins, span) - outcomes(Q[:, :-1], origins, np.arange(span))
@@ -101,10 +102,15 @@ class TwoLevelForecaster(BaseForecaster):
         The span that is balanced. The default is two years.
     freedom : int
         How many models of each scale enter the balance.
+    progress : bool
+        Show a progress bar for long work.
     """
 
-    def __init__(self, season_length: int | None = None, horizon: int | None = None, *, freedom: int = 3) -> None:
+    def __init__(
+        self, season_length: int | None = None, horizon: int | None = None, *, freedom: int = 3, progress: bool = True
+    ) -> None:
         self.season_length, self.horizon, self.freedom = season_length, horizon, freedom
+        self.progress = progress
 
     def _least(self) -> int:
         if self.season_length_ == 1:

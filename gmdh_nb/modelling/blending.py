@@ -109,7 +109,7 @@ def _from_estimator(design: Design, y: Floats, estimator: Any, k: int) -> _Membe
 def _plain(design: Design, X: Floats, degree: int) -> tuple[float, Multi]:
     """A plain search, and its estimated held-out δ²."""
     criterion = "prediction" if degree == 1 else "structure"
-    model = Multi(degree, criterion=criterion, freedom=4, patience=6, n_jobs=1, progress=design.progress)
+    model = Multi(degree, criterion=criterion, freedom=4, patience=6, n_jobs=1)
     (found,) = model.fit(X, design.signals.table.Y[:, 0], design.signals.weights).selections_
     possible = 0 < len(found.terms) < design.n_distinct - 2  # or it may just pass through every row
     return found.delta2 / (1 - (len(found.terms) + 1) / found.n_rows) ** 2 if possible else np.inf, model
@@ -200,15 +200,11 @@ def _shortened(design: Design, law: Sum, error: float) -> list[tuple[float, Sum]
     return [*rows, (error, law)]
 
 
-def blend(
-    table: Table, levels: Levels, networks: Sequence[Any], max_terms: int, progress: bool, n_jobs: int | None = 1
-) -> Blend:
+def blend(table: Table, levels: Levels, networks: Sequence[Any], max_terms: int, n_jobs: int | None = 1) -> Blend:
     """The weighted ensemble for a table's target, and the formulas of up to `max_terms` that imitate it."""
     y = table.Y[:, 0]
     logs = 0 < 2 * y.min() < y.max() * (1 - 1e-9)
-    design = Design(
-        Signals(table, levels, table.targets), y, np.array([y, np.log(y)] if logs else [y]), progress, n_jobs
-    )
+    design = Design(Signals(table, levels, table.targets), y, np.array([y, np.log(y)] if logs else [y]), n_jobs)
     y, level, scale, shares = y[design.rows], design.levels[0], design.scales[0], design.weights / design.weights.sum()
     averages = design.members([(0, False), (0, True), (1, True)][: 2 + bool(logs)])
     members = [_Member(name, *design.values(each, 0), each.coef) for name, each in zip(["linear", "curved"], averages)]

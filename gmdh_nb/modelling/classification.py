@@ -13,7 +13,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import approx_fprime, minimize
+from scipy.optimize import approx_fprime
 from scipy.special import log_softmax
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import check_scalar, compute_class_weight
@@ -23,9 +23,10 @@ from ..core.estimators import Summary, TableClassifier
 from ..core.expressions import Expr, product, total
 from ..core.formulas import Formula, Steps, pruned
 from ..core.inputs import Floats, Rows, Table, read_classes
+from ..core.minimising import minimised
 from ..core.saving import register
 from ..core.splits import dealt
-from ..core.work import track
+from ..core.work import shown, track
 from .averaging import N_BLOCKS, Average
 from .blending import Sum, as_sum, distilled, importances
 from .preparation import LINEAR, Design, Signals, strongest
@@ -65,7 +66,7 @@ def _logistic(design: Design, codes: Rows, n_classes: int, strength: float, guid
 def _members(design: Design, codes: Rows, n_classes: int) -> list[Member]:
     averages = design.members([(k, rich) for k in range(len(design.targets)) for rich in (False, True)])
     linear, rich = averages[::2], averages[1::2]
-    recipes = track([(0.1, ()), (3, ()), (1, rich)], 3, "Calibrating", design.progress)
+    recipes = track([(0.1, ()), (3, ()), (1, rich)], 3, "Calibrating")
     logistic = [_logistic(design, codes, n_classes, strength, guides) for strength, guides in recipes]
     return [_memberships(design, linear), _memberships(design, rich), *logistic]
 
@@ -91,9 +92,9 @@ def _calibrated(members: list[Member], codes: Rows, weights: Floats) -> tuple[Fl
         gradient = np.r_[np.tensordot(scores, misses, 2), misses.sum(axis=1)] + pull
         return float(v @ pull / 2 - (softened * logs).sum(axis=0) @ weights) / n, gradient / n
 
-    bounds = [(0, None)] * n_members + [(None, None)] * n_classes
-    v = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds, options={"ftol": 1e-15, "gtol": 1e-10}).x
-    free = np.flatnonzero((v > 1e-7) | (np.arange(len(v)) >= n_members))
+    is_member = np.arange(n_members + n_classes) < n_members
+    v = minimised(loss, np.zeros(len(is_member)), is_member, ftol=1e-15, gtol=1e-10)
+    free = np.flatnonzero((v > 1e-7) | ~is_member)
     for _ in range(2):  # Newton steps, so that the answer does not depend on where the search happened to stop
         hessian = approx_fprime(v, lambda v: loss(v)[1], 1e-6)
         v[free] -= np.linalg.solve(hessian[np.ix_(free, free)], loss(v)[1][free])
@@ -168,6 +169,7 @@ class GMDHClassifier(TableClassifier, Explained):
     ) -> None:
         self.max_terms, self.class_weight, self.n_jobs, self.progress = max_terms, class_weight, n_jobs, progress
 
+    @shown
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Build and calibrate the membership functions. Weights are frequencies."""
         if self.max_terms is not None:
@@ -177,9 +179,7 @@ class GMDHClassifier(TableClassifier, Explained):
         table = table if self.class_weight is None else _reweighted(table, classes, self.class_weight)
         codes, labels = table.Y[:, 0].astype(np.intp), [str(label) for label in classes]
         signals = Signals(table, levels, [f"P({label})" for label in labels])
-        design = Design(
-            signals, table.Y[:, 0], np.eye(len(classes))[codes].T[int(len(classes) == 2) :], self.progress, self.n_jobs
-        )
+        design = Design(signals, table.Y[:, 0], np.eye(len(classes))[codes].T[int(len(classes) == 2) :], self.n_jobs)
         members = _members(design, codes[design.rows], len(classes))
         coef, log_loss = _calibrated(members, codes[design.rows], design.weights)
         scores = _scores(design, coef, self.max_terms)

@@ -6,6 +6,7 @@
 __all__ = ['Stretch', 'Equation', 'DynamicsFinder']
 
 # %% ../../nbs/04_modelling/12_dynamics.ipynb #c31b21cc
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -31,7 +32,7 @@ from ..core.inputs import Floats, as_columns, check_aligned, column_names, read_
 from ..core.moments import Sample, distinct_terms, triangle
 from ..core.objective import Problem, bind
 from ..core.saving import register
-from ..core.work import check_memory, track
+from ..core.work import check_memory, shown, track
 from .differences import Whitener, noise_levels, step_nodes, step_weights, unbroken
 from .laws import standard_errors
 from .processes import as_states, as_times, read_process
@@ -216,10 +217,10 @@ def _together(analogue: _Analogue, alone: dict[int, _Fit], max_terms: int | None
 
 
 def _equations(
-    analogue: _Analogue, labels: list[str], names: tuple[str, ...], max_terms: int | None, progress: bool
+    analogue: _Analogue, labels: list[str], names: tuple[str, ...], max_terms: int | None
 ) -> dict[str, Equation]:
     n = analogue.n_states
-    fits = {i: _alone(analogue, i, max_terms) for i in track(range(n), n, "Equations", progress)}
+    fits = {i: _alone(analogue, i, max_terms) for i in track(range(n), n, "Equations")}
     if all(fit.misfit < 1.5 for fit in fits.values()) and n * n * analogue.columns.size < 2e7:
         fits = _together(analogue, fits, max_terms)
     equations = {}
@@ -230,6 +231,9 @@ def _equations(
     return equations
 
 # %% ../../nbs/04_modelling/12_dynamics.ipynb #8c463ad6
+_SOLVER_LOCK = threading.Lock()  # before SciPy 1.17, LSODA keeps its state in global variables
+
+
 def _integrated(
     rates: Any, start: Floats, times: Floats, breaks: Floats, scales: Floats, names: Sequence[str]
 ) -> Floats:
@@ -336,6 +340,7 @@ class DynamicsFinder(BaseEstimator):
     ) -> None:
         self.degree, self.basis, self.max_terms, self.hold, self.progress = degree, basis, max_terms, hold, progress
 
+    @shown
     def fit(self, states: Any, t: Any = None, controls: Any = None) -> Self:
         """Find an equation for each column of `states`.
 
@@ -360,7 +365,7 @@ class DynamicsFinder(BaseEstimator):
             analogue = _Analogue(stretches, n_states, list(terms.values()), held)
             if not (finite := np.isfinite(analogue.columns).all(axis=0)).all():
                 raise ValueError(f"The term {list(terms)[finite.argmin()]!r} is not finite on every row. Leave it out.")
-            self.equations_ = _equations(analogue, list(terms), names, self.max_terms, self.progress)
+            self.equations_ = _equations(analogue, list(terms), names, self.max_terms)
         self.formula_ = Formula(names, tuple(found.formula_.steps[0] for found in self.equations_.values()), n_states)
         sizes = np.abs(values[:, :n_states]).max(axis=0)
         self.noise_, self.scales_, self.held_ = analogue.noise, np.where(sizes > 0, sizes, 1.0), held
@@ -399,7 +404,7 @@ class DynamicsFinder(BaseEstimator):
         if len(inputs) != len(times):
             raise ValueError(f"There are {len(times)} times but {len(inputs)} rows of controls.")
         rates, jumps = _driven([law for _, law in self.formula_.steps], times, inputs, [j - n for j in self.held_])
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), _SOLVER_LOCK:
             scales = np.maximum(self.scales_, np.abs(first))
             path = _integrated(rates, first, times, np.unique([times[0], *jumps, times[-1]]), scales, names)
         return pd.DataFrame(path, pd.Index(t), list(names[:n]))

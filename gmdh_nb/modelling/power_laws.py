@@ -22,7 +22,7 @@ from ..core.formulas import Formula
 from ..core.inputs import Floats, one_target, read_table
 from ..core.saving import register
 from ..core.splits import variance_ranks
-from ..core.work import track
+from ..core.work import shown, track
 from .laws import standard_errors
 from ..sorting.multistage import Multi
 
@@ -163,17 +163,17 @@ def _logarithmic(table: _Logs) -> Floats:
     """The multiplicative step: the powers that a search on the logarithms finds."""
     rows, powers = table.y != 0, np.zeros((1, len(table.signed)))
     if rows.sum() > 3:
-        model = Multi(criterion="structure", patience=2, progress=False)
+        model = Multi(criterion="structure", patience=2)
         model.fit(table.logs[rows], np.log(np.abs(table.y / table.weights)[rows]))
         powers[0, [int(term[1:]) for term in model.terms_]] = model.coef_
     powers[:, table.odd] = powers[:, table.odd].clip(0)
     return np.where(table.signed, powers.round().clip(0, 2), powers)
 
 
-def _search(table: _Logs, max_products: int, progress: bool) -> _Fit:
+def _search(table: _Logs, max_products: int) -> _Fit:
     starts = np.zeros((1, len(table.signed))), _logarithmic(table)
     best = _best(_settled(table, table.refine(powers), max_products) for powers in starts)
-    for _ in track(range(max_products), max_products, "Products", progress):
+    for _ in track(range(max_products), max_products, "Products"):
         if best.powers.any(axis=1).sum() >= max_products:
             break
         fits = sorted((table.refine(powers) for powers in _starts(table, best)), key=lambda fit: fit.criterion)
@@ -184,10 +184,10 @@ def _search(table: _Logs, max_products: int, progress: bool) -> _Fit:
     return best
 
 # %% ../../nbs/04_modelling/09_power_laws.ipynb #7b222f2e
-def _found(X: Floats, y: Floats, max_products: int, progress: bool) -> tuple[_Logs, _Fit, bool]:
+def _found(X: Floats, y: Floats, max_products: int) -> tuple[_Logs, _Fit, bool]:
     rows = np.argsort(variance_ranks(X, y, None))[:: -(-len(y) // 2000)]
     options = [np.ones(len(y)), *([1 / np.abs(y)] if (y > 0).all() or (y < 0).all() else [])]
-    fits = [_search(_Logs(X, y, w, rows), max_products, progress) for w in options]
+    fits = [_search(_Logs(X, y, w, rows), max_products) for w in options]
     relative = _best(fits) is not fits[0]
     table = _Logs(X, y, options[relative])
     fit = table.refine(fits[relative].powers, 100)
@@ -227,13 +227,14 @@ class PowerLaw(FormulaRegressor):
     def __init__(self, max_terms: int = 3, *, progress: bool = True) -> None:
         self.max_terms, self.progress = max_terms, progress
 
+    @shown
     def fit(self, X: Any, y: Any) -> Self:
         """Find the products, their powers and their coefficients."""
         check_scalar(self.max_terms, "max_terms", Integral, min_val=1)
         given = one_target(read_table(X, y), "PowerLaw")
         scale = np.abs(given.Y).max() or 1.0
         with np.errstate(all="ignore"):
-            table, fit, relative = _found(given.X, given.Y[:, 0] / scale, self.max_terms, self.progress)
+            table, fit, relative = _found(given.X, given.Y[:, 0] / scale, self.max_terms)
             coef, errors = scale * fit.coef * np.exp(-fit.powers @ table.centres), np.zeros(fit.powers.shape)
             errors[table.free(fit.powers)] = standard_errors(table.slopes(fit), fit.errors, len(table.y))[len(coef) :]
         if not (np.isfinite(coef) & ((coef != 0) | (fit.coef == 0))).all():

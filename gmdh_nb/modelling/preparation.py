@@ -127,8 +127,8 @@ def _keyed(
 class Design:
     """The columns `[1, terms..., targets...]`, standardised, and their Gram matrices by block."""
 
-    def __init__(self, signals: Signals, y: Floats, targets: Floats, progress: bool, n_jobs: int | None = 1) -> None:
-        self.signals, self.progress, self.n_jobs = signals, progress, n_jobs
+    def __init__(self, signals: Signals, y: Floats, targets: Floats, n_jobs: int | None = 1) -> None:
+        self.signals, self.n_jobs = signals, n_jobs
         ranks = variance_ranks(signals.table.X, y, signals.table.weights)
         self.levels, scales = mean_and_spread(targets, signals.weights)
         self.scales = np.where(scales, scales, 1)
@@ -174,7 +174,7 @@ class Design:
 
     def _grams(self, rows: Rows) -> Floats:
         grams = np.zeros((self.block.max() + 1, len(self.lines), len(self.lines)))
-        for start in track(range(0, len(rows), 8192), len(rows) / 8192, "Reading rows", self.progress):
+        for start in track(range(0, len(rows), 8192), len(rows) / 8192, "Reading rows"):
             chunk = rows[start : start + 8192]
             lines = (
                 self.lines[:, start : start + 8192]
@@ -196,7 +196,7 @@ class Design:
         seconds = 1e-7 * len(wanted) * len(self.kappas) * (self.kappas == LINEAR).sum() ** 1.5
         tasks = [(each, self.grams, self.kappas, self.n_distinct) for each in wanted]
         results = run_tasks(_keyed, tasks, workers(self.n_jobs, seconds, True), "threads")
-        found = dict(track(results, len(wanted), "Members", self.progress))
+        found = dict(track(results, len(wanted), "Members"))
         return [found[each] for each in wanted]
 
     def values(self, member: Average, k: int) -> tuple[Floats, Floats]:

@@ -24,6 +24,7 @@ from ..core.expressions import Expr
 from ..core.formulas import Formula, pruned
 from ..core.inputs import Floats, Rows, Table, one_target, read_table
 from ..core.saving import register
+from ..core.work import shown
 from .blending import Blend, Sum, blend, importances
 
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ def _errors(found: Blend) -> tuple[Floats, float]:
 
 def _robust(table: Table, levels: Levels, model: "GMDHRegressor") -> tuple[Blend, Rows]:
     """The blend, and the rows that were set aside."""
-    options = levels, model.networks, max(30, min(model.max_terms or 0, 200)), model.progress, model.n_jobs
+    options = levels, model.networks, max(30, min(model.max_terms or 0, 200)), model.n_jobs
     first = found = blend(table, *options)
     kept = everyone = np.arange(len(table.X))
     weights, scale, (errors, typical) = first.design.signals.weights, first.design.scales[0], _errors(first)
@@ -276,6 +277,7 @@ class GMDHRegressor(_FittedEnsemble):
     ) -> None:
         self.max_terms, self.networks, self.n_jobs, self.progress = max_terms, networks, n_jobs, progress
 
+    @shown
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Build the ensemble for one target. Weights are frequencies."""
         if self.max_terms is not None:

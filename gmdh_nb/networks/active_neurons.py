@@ -135,7 +135,7 @@ class _Grower:
 
     def filter_inputs(self, layer: int) -> None:
         offer = self.on_offer()
-        for j in track(range(self.m), self.m, "Inputs", self.net.progress) if self.net.freedom else ():
+        for j in track(range(self.m), self.m, "Inputs") if self.net.freedom else ():
             reads, x = tuple(s for s in offer if j not in self.sources[s]), self.table.X[:, j]
             if not reads or (j, reads) in self.tried or x.min() == x.max():
                 continue
@@ -305,7 +305,7 @@ class ActiveNeuronNet(_FittedNet):
         self.cv, self.max_time, self.n_jobs, self.progress = cv, max_time, n_jobs, progress
 
     def _estimator(self) -> Any:
-        return Gia(freedom=3, tol=0.005, progress=False) if self.estimator is None else self.estimator
+        return Gia(freedom=3, tol=0.005) if self.estimator is None else self.estimator
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -331,7 +331,7 @@ class ActiveNeuronNet(_FittedNet):
         splits = dealt(ranks, 5) if self.cv is None else make_splits(as_splitter(self.cv), table, table.Y[:, 0], groups)
         grower = _Grower(self, table, splits, ranks, 0 if classes is None else len(classes))
         best, errors = [(np.inf, -1)] * len(table.targets), []
-        for layer in track(grower.layers(), self.max_layers, "Layers", self.progress):
+        for layer in track(grower.layers(), self.max_layers, "Layers"):
             errors.append(tuple(error for error, _ in layer))
             before, best = (
                 best,

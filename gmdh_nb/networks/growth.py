@@ -99,11 +99,11 @@ class Growth:
     n_rows: float
 
 
-def grow(layers: Iterator[Layer], limit: int, tol: float | None, progress: bool) -> tuple[list[Layer], int]:
+def grow(layers: Iterator[Layer], limit: int, tol: float | None) -> tuple[list[Layer], int]:
     """The layers grown, and the depth chosen. With a `tol` of None, the deepest."""
     grown: list[Layer] = []
     depth, best = 0, math.inf
-    for layer in track(islice(layers, limit), limit, "Growing", progress):
+    for layer in track(islice(layers, limit), limit, "Growing"):
         grown.append(layer)
         value = layer.top[0][0]
         gain = best - value
@@ -244,7 +244,7 @@ class NetworkRegressor(GrownModel):
         default = _SHRINKAGE if self.criterion is None and self.cv is None else 0.0
         layers = self._layers(task, default if self.shrinkage is None else self.shrinkage) if task.columns else iter(())
         limit, tol = (self.max_layers, self.tol) if self.n_layers is None else (self.n_layers, None)
-        grown, depth = grow(layers, limit, tol, self.progress)
+        grown, depth = grow(layers, limit, tol)
         if not depth:
             return task.level, Growth(0, ((target, 1, ()),), criterion, (), (), task.count)
         result, nodes = grown[depth - 1].write(steps, target)

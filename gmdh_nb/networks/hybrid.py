@@ -225,11 +225,7 @@ class HybridNet(NetworkRegressor):
         for layer in range(1, 10**6):
             pairs = net.shortlist(pairs, count)
             jobs = list(product(net.kinds, np.array_split(pairs, -(-len(pairs) // batch))))
-            found = [
-                each
-                for kind, some in track(jobs, len(jobs), "Neurons", self.progress)
-                for each in net.scored(kind, some, layer)
-            ]
+            found = [each for kind, some in track(jobs, len(jobs), "Neurons") for each in net.scored(kind, some, layer)]
             found = [found[k] for k in np.argsort(rounded(np.array([value for value, _ in found])), kind="stable")]
             champions = {cell.kind: place for place, (_, cell) in reversed(list(enumerate(found)))}.values()
             places = sorted(sorted(range(len(found)), key=lambda place: place not in champions)[: self.freedom])

@@ -184,7 +184,7 @@ def _best_candidates(net: Net, offer: Offer, model: NetworkRegressor, breed_abov
     n_workers = workers(model.n_jobs, 0.01 * len(blocks)) if len(blocks) > 1 else 1
     tasks = ((net, offer, *block, few) for block in blocks)
     results = run_tasks(_best_in_block, tasks, n_workers)
-    for candidates in track(results, len(blocks), "Pairs", model.progress):
+    for candidates in track(results, len(blocks), "Pairs"):
         found = sorted(found + candidates)[:few]
         if found and len(blocks) > 1 and out_of_time():
             break

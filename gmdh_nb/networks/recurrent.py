@@ -130,7 +130,7 @@ def _orthogonal(task: Task, terms: dict[str, Expr], model: NetworkRegressor) -> 
     problem = Problem(_sample(task.whole, task.spread, terms), task.splits, [], range(len(terms)))
     first, second = bind(task.first, problem), task.second and bind(task.second, problem)
     depth, patience = (model.max_layers, 0) if model.n_layers is None else (model.n_layers, model.n_layers)
-    found = search_stages(first, min(depth, first.max_size), model.freedom, patience, model.n_jobs, model.progress)
+    found = search_stages(first, min(depth, first.max_size), model.freedom, patience, model.n_jobs)
     for _, group in groupby(sorted(first.best_first(found[1:]), key=lambda f: len(f[1])), lambda f: len(f[1])):
         stage = list(group)
         if second:
@@ -158,7 +158,7 @@ def _law(sample: Sample, max_terms: int) -> tuple[int, ...] | None:
         return None
     objective = bind(as_criterion("gcv"), Problem(sample, [], [], everything))
     size = min(max_terms if sample.count > len(everything) else 8, objective.max_size, int(sample.count) - 4)
-    found = search_stages(objective, max(size, 0), freedom=10, patience=8, n_jobs=1, progress=False)
+    found = search_stages(objective, max(size, 0), freedom=10, patience=8, n_jobs=1)
     return min((structure for error, structure in found if error < EXACT), key=lambda s: (len(s), s), default=None)
 
 

@@ -12,11 +12,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from .. import _kernels
 from ..core.inputs import Floats, Rows
+from ..core.minimising import minimised
 from ..core.saving import register
 from ..core.work import check_memory, track
 
@@ -81,13 +81,11 @@ def _fit_to_classes(counts: Floats, plain: Floats, left_out: Floats) -> Floats:
     return total
 
 
-def best_pairs(codes: Codes, sizes: Sequence[int], y: Rows, n_classes: int, most: int, progress: bool) -> list[Event]:
+def best_pairs(codes: Codes, sizes: Sequence[int], y: Rows, n_classes: int, most: int) -> list[Event]:
     """The pairs that add most to their singles, the best first."""
     check_memory(100 * len(codes) * max(sizes) ** 2 * n_classes, "Use fewer columns, levels or classes.")
     best: list[tuple[float, Event]] = []
-    for i in track(
-        range(len(codes) - 1), len(codes) * (len(codes) - 1) / 2, "Counting", progress, lambda i: len(codes) - 1 - i
-    ):
+    for i in track(range(len(codes) - 1), len(codes) * (len(codes) - 1) / 2, "Counting", lambda i: len(codes) - 1 - i):
         counts = _kernels.active.pair_counts(
             codes[i], codes[i + 1 :], y, sizes[i], max(sizes[i + 1 :]), n_classes
         ).astype(float)
@@ -120,8 +118,6 @@ def weighed(events: Sequence[Event], codes: Codes, y: Rows, rule: str) -> list[E
             evidence @ (np.exp(logs) - truth).ravel() + spread + pull + single * (mean - 1) / single.sum()
         ) / scale
 
-    options = {"ftol": 1e-12, "gtol": 1e-6, "maxiter": 300}
-    weights = (
-        minimize(loss, 0.5 * single * scale, jac=True, bounds=[(0, None)] * len(events), options=options).x / scale
-    )
+    bounded = np.ones(len(events), bool)
+    weights = minimised(loss, 0.5 * single * scale, bounded, ftol=1e-12, gtol=1e-6, maxiter=300) / scale
     return [Event(event.columns, event.counts, float(w)) for event, w in zip(events, weights) if w > 1e-4]

@@ -22,6 +22,7 @@ from ..core.inputs import Floats, Rows, read_classes
 from ..core.levels import level_edges
 from ..core.saving import register
 from ..core.splits import variance_ranks
+from ..core.work import shown
 from .events import Codes, Event, best_pairs, weighed
 
 # %% ../../nbs/05_recognition/05_pair_probabilities.ipynb #3be0caa7
@@ -70,12 +71,12 @@ def _scores(events: Sequence[Event], codes: Codes, sizes: Floats, rule: str, own
 
 
 def _grown(
-    codes: Codes, sizes: list[int], y: Rows, n_classes: int, depth: int, rule: str, progress: bool
+    codes: Codes, sizes: list[int], y: Rows, n_classes: int, depth: int, rule: str
 ) -> tuple[list[Event], list[Event]]:
     """The voters that make the further columns, and the weighed events."""
     voters: list[Event] = []
     for layer in range(depth):
-        pairs = best_pairs(codes, sizes, y, n_classes, int(np.clip(2 * len(codes), 10, 100)), progress)
+        pairs = best_pairs(codes, sizes, y, n_classes, int(np.clip(2 * len(codes), 10, 100)))
         if layer < depth - 1:
             fresh = [pair for pair in pairs if pair.columns not in [voter.columns for voter in voters]][:8]
             voters, codes, sizes = voters + fresh, _with_decisions(codes, fresh), sizes + [n_classes] * len(fresh)
@@ -86,7 +87,7 @@ def _depth(codes: Codes, sizes: list[int], y: Rows, n_classes: int, most: int, r
     check, losses = variance_ranks(codes.T.astype(float), y.astype(float), None) % 3 == 1, list[float]()
     while len(losses) < most and (len(losses) < 2 or losses[-1] < losses[-2]):
         voters, events = _grown(
-            np.ascontiguousarray(codes[:, ~check]), sizes, y[~check], n_classes, len(losses) + 1, rule, False
+            np.ascontiguousarray(codes[:, ~check]), sizes, y[~check], n_classes, len(losses) + 1, rule
         )
         scores = _scores(
             events,
@@ -179,6 +180,7 @@ class PairProbabilityClassifier(TableClassifier):
         tags.input_tags.allow_nan, tags.classifier_tags.poor_score = True, self.counting == "paper"
         return tags
 
+    @shown
     def fit(self, X: Any, y: Any) -> Self:
         """Count the events of each class, and weigh them."""
         if self.counting not in ("joint", "paper"):
@@ -198,7 +200,7 @@ class PairProbabilityClassifier(TableClassifier):
             self.voters_, self.events_ = [], _singles(codes, [max(sizes)] * len(sizes), own, len(classes))
         else:
             depth = _depth(codes, sizes, own, len(classes), self.max_layers, rule) if self.max_layers > 1 else 1
-            self.voters_, self.events_ = _grown(codes, sizes, own, len(classes), depth, rule, self.progress)
+            self.voters_, self.events_ = _grown(codes, sizes, own, len(classes), depth, rule)
         self.classes_, self.labels_, self.edges_, self.sizes_ = classes, labels, edges, np.bincount(own).astype(float)
         self.n_layers_, self.settings_ = depth, (self.counting, rule, self.lags)
         self._remember(table.inputs, table.named)

@@ -16,16 +16,16 @@ from ..core.estimators import TableClassifier
 from ..core.inputs import Floats, Rows, read_classes
 from ..core.saving import register
 from ..core.splits import dealt, variance_ranks
-from ..core.work import track
+from ..core.work import shown, track
 from .clustering import OCC, standardiser
 from .trees import centres_of, renumbered
 from .units import Bells, bells
 
 # %% ../../nbs/05_recognition/03_perceptron.ipynb #1675525d
-def _units(X: Floats, codes: Rows, most: int, progress: bool) -> tuple[Rows, Rows]:
+def _units(X: Floats, codes: Rows, most: int) -> tuple[Rows, Rows]:
     """Each row's unit, and each unit's class."""
     units, owners = np.zeros(len(X), np.intp), list[int]()
-    for c in track(range(codes.max() + 1), codes.max() + 1, "Classes", progress):
+    for c in track(range(codes.max() + 1), codes.max() + 1, "Classes"):
         found = OCC(max_clusters=most).fit(X[codes == c])
         own = renumbered(found.units_.scores((X[codes == c] - found.origin_) @ found.axes_).argmax(axis=1))
         units[codes == c] = own + len(owners)
@@ -70,11 +70,12 @@ class ClusterPerceptron(TableClassifier):
     def __init__(self, max_clusters: int = 12, *, progress: bool = True) -> None:
         self.max_clusters, self.progress = max_clusters, progress
 
+    @shown
     def fit(self, X: Any, y: Any) -> Self:
         """Place the units, and set their shapes."""
         table, classes = read_classes(X, y)
         codes, (origin, axes) = table.Y[:, 0].astype(np.intp), standardiser(table.X)
-        (units, owners), Z = _units(table.X, codes, self.max_clusters, self.progress), (table.X - origin) @ axes
+        (units, owners), Z = _units(table.X, codes, self.max_clusters), (table.X - origin) @ axes
         members = np.eye(len(owners))[units]
         pooling, self.sharpness_ = _tuned(
             Z, members, codes[:, None] == owners, variance_ranks(table.X, table.Y[:, 0], None)

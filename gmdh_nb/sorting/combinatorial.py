@@ -87,10 +87,10 @@ class Combi(SortingRegressor):
     def _search(self, objective: Objective, max_size: int, few: int) -> list[Found]:
         def seeds(freedom: int) -> list[Found]:
             depth = max_size if objective.n_free <= MOST_TERMS else min(max_size, 30)
-            return search_stages(objective, depth, freedom, depth, 1, False)
+            return search_stages(objective, depth, freedom, depth, 1)
 
         limit = self.refuse_above if self.max_time is None else np.inf
-        job = Job(self.n_jobs, self.progress, limit, self.checkpoint, self.max_time is not None)
+        job = Job(self.n_jobs, limit, self.checkpoint, self.max_time is not None)
         return search_all(objective, max_size, few, job, seeds, self.prune)
 
     def _check(self, table: Table, terms: Mapping[str, Expr], kept: Sequence[int], max_size: int) -> None:

@@ -96,9 +96,7 @@ def eliminate(ledger: Ledger, freedom: int, few: int) -> None:
     final = int(np.clip(np.log2(0.3 / objective.seconds()), 8, 16 if m <= 100 else 12))  # fewer, for a slow criterion
     while len(alive) > final:
         width = int(np.clip(30 * freedom // m, 1, freedom))
-        grown = search_stages(
-            objective.within(alive), min(ledger.max_size, len(alive)), width, 5 if m <= 100 else 2, 1, False
-        )
+        grown = search_stages(objective.within(alive), min(ledger.max_size, len(alive)), width, 5 if m <= 100 else 2, 1)
         ledger.adopt(grown, alive)
         ledger.n_models += sum(len(alive) - len(structure) for _, structure in grown)
         leaders = [structure for _, structure in ledger.best(1)[: min(3, width)]]

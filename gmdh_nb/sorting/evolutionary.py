@@ -104,6 +104,13 @@ def clonal(breeder: Breeder, genes: Rows, score: Score) -> Iterator[Rows]:
 STRATEGIES = {"genetic": genetic, "swarm": swarm, "clonal": clonal}
 
 # %% ../../nbs/02_sorting/08_evolutionary.ipynb #00949177
+def _generator(random_state: Any) -> np.random.Generator:
+    """NumPy takes a RandomState as a seed only from version 2.2."""
+    if isinstance(random_state, np.random.RandomState):
+        random_state = random_state.randint(2**31 - 1)
+    return np.random.default_rng(random_state)
+
+
 @register
 class CombiGA(Heuristic):
     """COMBI-GA: a population search over structures, of growing complexity.
@@ -119,7 +126,7 @@ class CombiGA(Heuristic):
         The structures in a generation.
     patience : int
         Stop after this many generations without a better model.
-    random_state : int, optional
+    random_state : int, RandomState or Generator, optional
         The seed.
     """
 
@@ -150,14 +157,14 @@ class CombiGA(Heuristic):
         if self.strategy not in STRATEGIES:
             raise ValueError(f"strategy must be one of {list(STRATEGIES)}, not {self.strategy!r}.")
         m, patience = ledger.objective.n_free, whole(self.patience, "patience")
-        breeder, best, stale = Breeder(m, ledger.max_size, np.random.default_rng(self.random_state)), np.inf, 0
+        breeder, best, stale = Breeder(m, ledger.max_size, _generator(self.random_state)), np.inf, 0
 
         def score(genes: Rows) -> Floats:
             sizes = (genes < m).sum(axis=1).tolist()
             return np.array([ledger.key(tuple(row[:size])) for row, size in zip(genes.tolist(), sizes)]).clip(max=1e300)
 
         first = breeder.newcomers(whole(self.population, "population", 4, 10_000))
-        for leader in track(STRATEGIES[self.strategy](breeder, first, score), 4 * patience, "Breeding", self.progress):
+        for leader in track(STRATEGIES[self.strategy](breeder, first, score), 4 * patience, "Breeding"):
             structure = tuple(leader[leader < m].tolist())
             value = ledger.key(structure)
             best, stale = (value, 0) if value < best * (1 - 1e-9) else (best, stale + 1)

@@ -63,9 +63,7 @@ def _stripped(objective: Objective, structure: Structure) -> list[Found]:
     return found
 
 
-def search_stages(
-    objective: Objective, max_size: int, freedom: int, patience: int, n_jobs: int | None, progress: bool
-) -> list[Found]:
+def search_stages(objective: Objective, max_size: int, freedom: int, patience: int, n_jobs: int | None) -> list[Found]:
     """The survivors of every stage."""
     m, root = objective.n_free, objective.root
     found: list[Found] = [(objective.score(()), ())]
@@ -74,7 +72,7 @@ def search_stages(
     n_workers = 1 if root is None else workers(n_jobs if root.size > 1e5 else 1, width * m * objective.seconds())
     survivors = [_Survivor((), list(range(m)), root, objective.children(root, (), range(m)))]
     best, stale = objective.key(found[0]), 0
-    for size in track(range(1, max_size + 1), max_size, "Growing", progress):
+    for size in track(range(1, max_size + 1), max_size, "Growing"):
         children = _best_children(survivors, freedom)
         stage: list[Found] = [(score, structure) for structure, (score, _, _) in children.items()]
         if not stage:
@@ -131,7 +129,7 @@ class Multi(SortingRegressor):
         check_scalar(self.patience, "patience", Integral, min_val=0)
 
     def _search(self, objective: Objective, max_size: int, few: int) -> list[Found]:
-        return search_stages(objective, max_size, int(self.freedom), self.patience, self.n_jobs, self.progress)
+        return search_stages(objective, max_size, int(self.freedom), self.patience, self.n_jobs)
 
 # %% ../../nbs/02_sorting/03_multistage.ipynb #b2e8c093
 def search_within(objective: Objective, max_size: int, few: int, budget: int = 2**21) -> list[Found]:
@@ -140,7 +138,7 @@ def search_within(objective: Objective, max_size: int, few: int, budget: int = 2
     depth = next((size for size in range(max_size) if count_models(m, size + 1) > budget), max_size)
     found = search_all(objective, depth, few)
     if depth < max_size:
-        grown = search_stages(objective, max_size, 2 * few, depth + 5, 1, False)
+        grown = search_stages(objective, max_size, 2 * few, depth + 5, 1)
         _, leader = objective.best_first(grown)[0]
         while leader:  # a term taken early may have become needless
             grown.append(min((objective.score(less), less) for less in combinations(leader, len(leader) - 1)))

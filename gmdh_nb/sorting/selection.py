@@ -222,7 +222,7 @@ class SortingRegressor(SelectedModel):
         table = read_table(X, y, sample_weight)
         terms = candidates(chosen_basis(self.degree, self.basis), table.X, table.inputs)
         parts = self._targets_and_splits(table, self._criterion(), groups)
-        samples = ((Sample(table.X, target, table.weights, terms, self.progress), splits) for target, splits in parts)
+        samples = ((Sample(table.X, target, table.weights, terms), splits) for target, splits in parts)
         return self._fit(table, terms, samples)
 
     @timed
@@ -236,7 +236,7 @@ class SortingRegressor(SelectedModel):
             raise ValueError(
                 f"{self!r} needs the rows. Chunks suit Combi and its heuristics, with a criterion among {names}."
             )
-        table, terms, samples = read_chunks(chunks, chosen_basis(self.degree, self.basis), self.progress)
+        table, terms, samples = read_chunks(chunks, chosen_basis(self.degree, self.basis))
         return self._fit(table, terms, ((sample, []) for sample in samples))
 
     def _fit(self, table: Table, terms: Mapping[str, Expr], samples: Iterable[tuple[Sample, Sequence[Split]]]) -> Self:

@@ -55,7 +55,6 @@ class Job(NamedTuple):
     """How a search is to be run."""
 
     n_jobs: int | None = 1
-    progress: bool = False
     refuse_above: float = math.inf
     checkpoint: str | os.PathLike[str] | None = None
     timed: bool = False
@@ -167,7 +166,7 @@ def search_shards(walker: Walker, job: Job, checkpoint: Checkpoint | None, stage
                 written = time.monotonic()
             yield sum(work)
 
-    for _ in track(waves(), walker.expected, "Searching", job.progress, amount=float):
+    for _ in track(waves(), walker.expected, "Searching", amount=float):
         pass
     if checkpoint:
         checkpoint.write(stage, pending, found, done)

@@ -18,7 +18,7 @@ from scipy import ndimage
 from ..core.estimators import Estimator, Summary
 from ..core.inputs import Floats, as_columns, whole
 from ..core.saving import register
-from ..core.work import track
+from ..core.work import shown, track
 from ..modelling.averaging import softly_best
 from .stencils import RIM, Stencil, fitted_stencil, fixed_stencils
 
@@ -99,18 +99,18 @@ def _far_filled(Z: Floats) -> Floats:
     blocks = blocks.reshape(len(blocks) // 2, 2, -1, 2, Z.shape[2])
     counts = (~np.isnan(blocks)).sum(axis=(1, 3))
     coarse = np.where(counts, np.nansum(blocks, axis=(1, 3)) / counts.clip(1), np.nan)
-    coarse = filled(coarse, fixed_stencils(Z.shape[2])[:1], np.ones(1), False)
+    coarse = filled(coarse, fixed_stencils(Z.shape[2])[:1], np.ones(1))
     fine = ndimage.zoom(coarse, (2, 2, 1), order=1, mode="nearest", grid_mode=True)
     return np.where(far, fine[: len(Z), : Z.shape[1]], Z)
 
 
-def filled(Z: Floats, stencils: list[Stencil], weights: Floats, progress: bool) -> Floats:
+def filled(Z: Floats, stencils: list[Stencil], weights: Floats) -> Floats:
     """The weighted mean of the templates' fills of a centred grid."""
     tile, lap = 128, 16
     rimmed, result = _rimmed(_far_filled(Z) if max(Z.shape[:2]) > tile else Z), _rimmed(0 * Z)
     edges = [[0, *range(tile + RIM, length + RIM, tile), length + 2 * RIM] for length in Z.shape[:2]]
     tiles = list(product(*(pairwise(cuts) for cuts in edges)))
-    for (top, bottom), (left, right) in track(tiles, len(tiles), "Tiles", progress):
+    for (top, bottom), (left, right) in track(tiles, len(tiles), "Tiles"):
         i, j = max(0, top - lap), max(0, left - lap)
         part = rimmed[i : bottom + lap, j : right + lap]
         fill = sum(w * stencil.fill(part) for w, stencil in zip(weights, stencils)) if np.isnan(part).any() else part
@@ -208,10 +208,11 @@ class FieldExtrapolator(Estimator):
         self.curves_ = np.array([_error_curve(blended[rows], deep[rows]) if len(deep) else (1, 0) for rows in own])
         return self
 
+    @shown
     def transform(self, grid: Any) -> Any:
         """The grid with its gaps filled. Known cells are as they were."""
         values, Z = self._standard(grid)
-        fill = filled(Z, self.stencils_, self.weights_, self.progress) * self.spread_ + np.nanmean(values, axis=(0, 1))
+        fill = filled(Z, self.stencils_, self.weights_) * self.spread_ + np.nanmean(values, axis=(0, 1))
         return self._like(grid, np.where(np.isnan(values), fill, values))
 
     def fit_transform(self, grid: Any, y: Any = None) -> Any:

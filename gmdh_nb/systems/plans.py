@@ -52,7 +52,12 @@ def settings(G: Floats, wanted: Floats, limits: Floats, moves: Floats, penalty: 
     A, b = np.vstack([G, max(penalty, 1e-5) * moves]), np.append(wanted, np.zeros(len(moves)))
     u, free = np.zeros(G.shape[1]).clip(limits[0], limits[1]), limits[0] < limits[1]
     if free.any():
-        u[free] = lsq_linear(A[:, free], b - A[:, ~free] @ u[~free], tuple(limits[:, free]), "bvls").x
+        rest = b - A[:, ~free] @ u[~free]
+        # SciPy's own limit is one step for each variable, which a plan that meets many bounds can pass.
+        result = lsq_linear(A[:, free], rest, tuple(limits[:, free]), "bvls", max_iter=100 * len(u))
+        if not result.success:
+            raise ValueError(f"No plan was found: {result.message} Plan fewer steps, or widen the bounds.")
+        u[free] = result.x
     return u
 
 # %% ../../nbs/07_systems/04_plans.ipynb #b227d85b

@@ -15,6 +15,7 @@ from ..core.formulas import Formula
 from ..core.inputs import Floats, Rows, whole
 from ..core.lags import CONSTANT, Template, damped, lag_table, lag_terms, linear_template
 from ..core.saving import register
+from ..core.work import track
 from ..forecasting.interface import BaseForecaster
 from ..forecasting.smoothing import last_pattern
 from ..sorting.equations import Correlations
@@ -69,7 +70,7 @@ def autoregression(Z: Floats, k: int, lags: int) -> Template:
     shared = Correlations(np.hstack([table @ mix.T, now, now - table[:, :k]]))
     source = np.vstack([terms, terms[:changes], terms[m * lags :]])
     coef = np.zeros((k, 1 + len(terms)))
-    for i in range(k):
+    for i in track(range(k), k, "Equations"):
         odds = np.where(source[:, 0] == i, 0, -np.log(m)) - 2 * np.log(source[:, 1].clip(1))
         w, change = averaged(shared, [len(mix) + i, len(mix) + k + i], odds)
         coef[i] = np.append(w[-1], w[:-1] @ mix + change * eye[i])
@@ -111,14 +112,22 @@ class VectorForecaster(BaseForecaster):
         As for `Forecaster`. A clear seasonal pattern is taken out first, and put back.
     lags : int, optional
         The longest lag on offer. The default is 4, or fewer for a short series or one with many gaps.
+    progress : bool
+        Show a progress bar for long work.
     """
 
     _several = _outside = True
 
     def __init__(
-        self, season_length: int | None = None, horizon: int | None = None, *, lags: int | None = None
+        self,
+        season_length: int | None = None,
+        horizon: int | None = None,
+        *,
+        lags: int | None = None,
+        progress: bool = True,
     ) -> None:
         self.season_length, self.horizon, self.lags = season_length, horizon, lags
+        self.progress = progress
 
     def _least(self) -> int:
         return 4 if self.lags is None else whole(self.lags, "lags") + 3
