@@ -13,7 +13,9 @@ from .core.datasets import (
     load_series,
 )
 from .core.formulas import Formula
+from .core.inputs import as_given
 from .core.saving import load, save
+from .core.slips import DataWarning
 from .core.splits import EveryThird, Halves, RollingOrigin, Tail
 from .core.work import CutShortWarning
 from .forecasting.analogues import AnalogueForecaster
@@ -27,6 +29,7 @@ from .modelling.choosing import advise
 from .modelling.classification import GMDHClassifier
 from .modelling.dynamics import DynamicsFinder
 from .modelling.laws import LawFinder
+from .modelling.misfit import LackOfFitWarning
 from .modelling.noise import critical_variances, ideal_criterion, locus_of_minima
 from .modelling.power_laws import PowerLaw
 from .modelling.processes import ProcessApproximator
@@ -64,6 +67,7 @@ __all__ = [
     "CombiGA",
     "Custom",
     "CutShortWarning",
+    "DataWarning",
     "DynamicsFinder",
     "Elimination",
     "EveryThird",
@@ -80,6 +84,7 @@ __all__ = [
     "HarmonicForecaster",
     "HybridNet",
     "Inverse",
+    "LackOfFitWarning",
     "LawFinder",
     "Log",
     "Logistic",
@@ -103,6 +108,7 @@ __all__ = [
     "TwoLevelForecaster",
     "VectorForecaster",
     "advise",
+    "as_given",
     "backtest",
     "critical_variances",
     "delta2",

@@ -19,6 +19,10 @@ SPLIT_CRITERIA = [
 WHOLE_CRITERIA = ["press", "aic", "bic", "gcv", "prediction", "structure"]
 
 
+def cv_for(name, n):
+    return None if name in WHOLE_CRITERIA else halves(n)
+
+
 def fit(D, y, rows):
     """Least squares, with a zero for each column that depends on the earlier ones."""
     live = []

@@ -34,14 +34,16 @@ def excel(formula, X, folder):
     """Follows the spreadsheet's grammar, in which ^ is a power and = a comparison."""
     functions = {name.upper(): getattr(np, name) for name in ("exp", "sin", "cos", "tan", "tanh", "sqrt", "abs")}
     functions |= {"LN": np.log, "MIN": np.minimum, "MAX": np.maximum, "IF": np.where, "ISNUMBER": np.isfinite}
+    functions |= {"ISLOGICAL": lambda x: np.zeros(len(x), bool)}
+    functions |= {"AND": lambda *tests: np.all(tests, axis=0), "OR": lambda *tests: np.any(tests, axis=0)}
     letters = ["", *"ABCDEFGHIJKLMNOPQRSTUVWXYZ"]
     addresses = [f"{first}{second}2" for first in letters for second in letters[1:]]
     columns = list(np.asarray(X, float).T)
     for cell in formula.to_code("excel").split("\t"):
         assert cell[0] == "=" and len(cell) <= 8192
         assert not re.search(r"(^|[=(,])-[A-Z(]", cell), "a spreadsheet reads -A2^2 as (-A2)^2"
-        text = cell[1:].replace("^", "**").replace("=", "==")
-        columns.append(eval(text, functions | dict(zip(addresses, columns))) + np.zeros(len(X)))
+        text = cell[1:].replace("^", "**").replace("=", "==").replace("<>", "!=").replace('""', "nan")
+        columns.append(eval(text, functions | {"nan": np.nan} | dict(zip(addresses, columns))) + np.zeros(len(X)))
     return columns[-1] if formula.n_outputs == 1 else np.transpose(columns[-formula.n_outputs :])
 
 

@@ -49,7 +49,7 @@ def test_each_basis_recovers_its_own_law(basis, y, terms):
 def test_logistic_steps_lie_across_the_range():
     x = np.linspace(0, 8, 40)
     model = g.Combi(basis=g.Logistic(steps=3)).fit(x[:, None], 5 / (1 + np.exp(6 - x)))
-    assert model.coef_ == pytest.approx([5])
+    assert list(model.coefficients_) == pytest.approx([5])
 
 
 def test_functions_are_offered_only_where_defined():

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.integrate import odeint
+from scipy.integrate import odeint, solve_ivp
 from scipy.signal import lsim
 
 import gmdh_nb as g
@@ -29,14 +29,16 @@ def terms(model):
 def test_lorenz(t, noise):
     model = g.DynamicsFinder().fit(lorenz(t, noise), t)
     assert terms(model) == LORENZ
-    np.testing.assert_allclose(model.equations_["y"].coef_, [28, -1, -1], rtol=1e-4 + 2 * noise)
+    np.testing.assert_allclose(model.equations_["y"].coefficients_, [28, -1, -1], rtol=1e-4 + 2 * noise)
 
 
 def test_standard_errors_match_the_scatter_over_draws():
     fits = [g.DynamicsFinder().fit(lorenz(T[:600], 0.02, seed=seed), T[:600]).equations_["z"] for seed in range(25)]
     fits = [fit for fit in fits if fit.terms_ == LORENZ[2]]
     assert len(fits) >= 23
-    ratios = np.std([fit.coef_ for fit in fits], axis=0) / np.mean([fit.standard_errors_ for fit in fits], axis=0)
+    ratios = np.std([fit.coefficients_ for fit in fits], axis=0) / np.mean(
+        [fit.standard_errors_ for fit in fits], axis=0
+    )
     assert (abs(np.log(ratios)) < 0.5).all()
 
 
@@ -51,7 +53,9 @@ def test_order_units_gaps_and_dates():
     )
     other = g.DynamicsFinder().fit(dated)
     assert terms(plain) == terms(other) == LORENZ
-    np.testing.assert_allclose(other.equations_["z"].coef_, plain.equations_["z"].coef_ * [1, 1e-9], rtol=1e-5)
+    np.testing.assert_allclose(
+        other.equations_["z"].coefficients_, plain.equations_["z"].coefficients_ * [1, 1e-9], rtol=1e-5
+    )
 
 
 def test_several_short_trajectories():
@@ -110,3 +114,12 @@ def test_a_process_in_calendar_years():
     assert model.models_["s"].terms_ == ["s"]
     with pytest.raises(ValueError, match="numbers"):
         model.predict(pd.date_range("2020", periods=2))
+
+
+def test_a_missing_term_is_reported():
+    t = np.linspace(0, 30, 400)
+    path = solve_ivp(lambda _, s: [s[1], -np.sin(s[0])], (0, 30), [2.6, 0], t_eval=t, rtol=1e-10).y.T
+    path += 0.005 * np.random.default_rng(0).normal(size=path.shape)
+    with pytest.warns(g.LackOfFitWarning, match="dx1_dt"):
+        model = g.DynamicsFinder().fit(path, t)
+    assert "x1: lack of fit" in model.summary() and not model.equations_["x0"].lack_of_fit_

@@ -133,7 +133,7 @@ def test_plots_and_summary_show_the_models_numbers():
     np.testing.assert_array_equal(model.plot(axes[0]).lines[0].get_ydata(), model.path_.criterion)
     np.testing.assert_array_equal(model.plot_fit(X, y, axes[1]).lines[0].get_xdata(), model.predict(X))
     np.testing.assert_array_equal(model.plot_residuals(X, y, axes[2]).lines[0].get_ydata(), y - model.predict(X))
-    standardised = np.abs(model.coef_) * X[model.terms_].std() / y.std()
+    standardised = np.abs(model.coefficients_) * X[model.terms_].std() / y.std()
     np.testing.assert_allclose(
         [bar.get_width() for bar in model.plot_importance(axes[3]).patches], sorted(standardised)
     )

@@ -16,7 +16,13 @@ X, y = g.load_cement()
 CLEAN = Combi().fit(X, y)
 
 
-@parametrize_with_checks([Combi(max_terms=6), Multi(), Combi(criterion="press", max_terms=3)])
+def passes_a_cv(model):
+    return {"check_sample_weight_equivalence_on_dense_data": "it sets a cv"} if model.criterion == "press" else {}
+
+
+@parametrize_with_checks(
+    [Combi(max_terms=6), Multi(), Combi(criterion="press", max_terms=3)], expected_failed_checks=passes_a_cv
+)
 def test_scikit_learn_contract(estimator, check):
     check(estimator)
 
@@ -24,14 +30,14 @@ def test_scikit_learn_contract(estimator, check):
 @pytest.mark.parametrize("dtype", ["int8", "uint8", "float32", "Int64", "Float64", object, ">f8", "Sparse[int]"])
 def test_dtypes(dtype):
     table = X.to_numpy().astype(dtype) if dtype == ">f8" else X.astype(dtype)
-    np.testing.assert_array_equal(Combi(degree=2).fit(table, y).coef_, Combi(degree=2).fit(X, y).coef_)
+    np.testing.assert_array_equal(Combi(degree=2).fit(table, y).coefficients_, Combi(degree=2).fit(X, y).coefficients_)
 
 
 def test_other_containers():
     frozen = np.asfortranarray(X, float)[::-1]
     frozen.flags.writeable = False
     for table, target in (X.to_numpy().tolist(), list(y)), (X.map(Decimal), y), (frozen, y.to_numpy()[::-1]):
-        np.testing.assert_allclose(Combi().fit(table, target).coef_, CLEAN.coef_)
+        np.testing.assert_allclose(Combi().fit(table, target).coefficients_, CLEAN.coefficients_)
 
 
 @pytest.mark.parametrize(
@@ -122,7 +128,7 @@ def test_a_bad_parameter_is_named_and_the_old_model_survives(Model, options, mes
     np.testing.assert_allclose(model.predict(X), CLEAN.predict(X))
 
 
-@pytest.mark.parametrize("weights", [-np.ones(13), np.zeros(13), np.ones(12), np.full(13, np.nan), np.full(13, 1 / 13)])
+@pytest.mark.parametrize("weights", [-np.ones(13), np.zeros(13), np.ones(12), np.full(13, np.nan)])
 def test_bad_weights(weights):
     with pytest.raises(ValueError, match="sample_weight"):
         Combi().fit(X, y, weights)

@@ -165,7 +165,9 @@ def test_a_pruned_search_resumes_and_other_checkpoints_are_refused(tmp_path):
 
 def same_model(a, b):
     assert a.terms_ == b.terms_ and list(a.path_.terms) == list(b.path_.terms)
-    np.testing.assert_allclose(np.hstack([a.coef_, a.intercept_]), np.hstack([b.coef_, b.intercept_]), rtol=1e-6)
+    np.testing.assert_allclose(
+        np.hstack([a.coefficients_, a.intercept_]), np.hstack([b.coefficients_, b.intercept_]), rtol=1e-6
+    )
     np.testing.assert_allclose(a.path_.criterion, b.path_.criterion, rtol=1e-7)
 
 

@@ -97,7 +97,7 @@ def test_kepler():
 def test_a_sum_of_two_products(seed):
     model = g.PowerLaw().fit(*two_products(seed))
     np.testing.assert_allclose(model.exponents_, [[0, 0.7, 1.2, 0], [1.5, -0.5, 0, 0]], atol=0.06)
-    np.testing.assert_allclose(model.coef_, [3, 2], rtol=0.1)
+    np.testing.assert_allclose(model.coefficients_, [3, 2], rtol=0.1)
 
 
 def test_powers_and_errors_match_scipy():
@@ -105,7 +105,7 @@ def test_powers_and_errors_match_scipy():
     x = rng.uniform(1, 20, 80)
     y = 3 * x**1.3 + 2 * rng.normal(size=80)
     model, (fitted, covariance) = g.PowerLaw().fit(x[:, None], y), curve_fit(lambda x, a, p: a * x**p, x, y, [1, 1])
-    np.testing.assert_allclose([model.coef_[0], model.exponents_[0, 0]], fitted, rtol=1e-4)
+    np.testing.assert_allclose([model.coefficients_.iloc[0], model.exponents_[0, 0]], fitted, rtol=1e-4)
     np.testing.assert_allclose(model.exponent_errors_[0, 0], covariance[1, 1] ** 0.5, rtol=1e-3)
 
 
@@ -153,3 +153,35 @@ def test_levels_are_ordered_and_keep_ties_together(values, n_levels):
     assert len(means) <= n_levels and (np.diff(levels[np.argsort(values)]) >= 0).all()
     assert len(set(zip(values, levels))) == len(set(values))
     assert np.ptp(np.bincount(discretised(np.arange(60.0), n_levels)[0])) <= 1
+
+
+@pytest.mark.parametrize("noise", [0, 0.01])
+def test_a_logarithm_comes_out_as_one(noise):
+    rng = np.random.default_rng(3)
+    X = rng.uniform(0.3, 30, (80, 3))
+    model = g.PowerLaw().fit(X, 7 - 1.5 * np.log(X[:, 2]) + noise * rng.normal(size=80))
+    assert (model.terms_, model.lack_of_fit_) == (["log(x2)"], "")
+    assert [model.intercept_, *model.coefficients_] == pytest.approx([7, -1.5], abs=0.01)
+    model.fit(X, X[:, 0] ** 0.5 * np.log(X[:, 1]) + noise * rng.normal(size=80))
+    np.testing.assert_allclose([model.exponents_, model.logarithms_], [[[0.5, 0, 0]], [[0, 1, 0]]], atol=0.01)
+    assert not model.fit(X, 4 + X[:, 0] ** 0.2 + noise / 10 * rng.normal(size=80)).logarithms_.any()
+
+
+@pytest.mark.parametrize("model", [g.LawFinder(), g.PowerLaw(max_terms=1)], ids=repr)
+@pytest.mark.parametrize("n", [25, 4000])
+def test_a_law_of_the_wrong_form_says_so(model, n):
+    rng = np.random.default_rng(4)
+    X = pd.DataFrame({"other": rng.uniform(1, 2, n), "dose": rng.uniform(0.2, 10, n)})
+    with pytest.warns(g.LackOfFitWarning):
+        model.fit(X, 9 * np.tanh(X.dose / 3) + 0.05 * rng.normal(size=n))
+    assert model.lack_of_fit_.startswith("lack of fit") and model.lack_of_fit_ in model.summary()
+
+
+def test_a_right_law_is_seldom_doubted_whatever_its_noise():
+    doubted = 0
+    for seed in range(90):
+        rng = np.random.default_rng(seed)
+        X = rng.uniform(1, 9, ((15, 60, 400)[seed % 3], 3))
+        noise = [rng.standard_t(4, len(X)), X[:, 2] * rng.normal(size=len(X)) / 4][seed % 2]
+        doubted += bool(g.LawFinder().fit(X, 5 * X[:, 0] - 3 * X[:, 1] + noise).lack_of_fit_)
+    assert doubted <= 1

@@ -218,9 +218,9 @@ def test_rare_events_and_heavy_tails_are_not_outliers(seed):
 
 
 def test_a_long_tables_law_has_its_rare_terms():
-    X = np.c_[np.random.default_rng(0).normal(size=(30_000, 2)), np.arange(30_000)[:, None] == [5, 6, 7]]
+    X = np.c_[np.random.default_rng(0).normal(size=(30_000, 2)), np.arange(30_000)[:, None] // 3 == [5, 6, 7]]
     model = GMDHRegressor().fit(X, X @ [3, 2, 1, 1, 1])
-    np.testing.assert_allclose(model.coef_, [3, 2, 1, 1, 1])
+    np.testing.assert_allclose(model.coefficients_, [3, 2, 1, 1, 1])
 
 
 def test_a_constant_column_of_a_long_table_has_no_terms():

@@ -50,7 +50,7 @@ def test_the_first_layer_matches_brute_force(build, name, neuron, size):
         (f"x{i}", f"x{j}"): brute.criterion(name, neuron_terms(X[:, i], X[:, j]), y, range(size), brute.halves(40))
         for i, j in combinations(range(5), 2)
     }
-    top = Mia(neuron, criterion=name, cv=brute.halves(40), max_layers=1).fit(X, y).top_
+    top = Mia(neuron, criterion=name, cv=brute.cv_for(name, 40), max_layers=1).fit(X, y).top_
     assert dict(zip(map(tuple, top.terms), top.criterion)) == pytest.approx(values, rel=1e-6)
 
 
@@ -59,7 +59,9 @@ def test_an_active_neuron_finds_its_best_subset(build, name):
     X, y = curved(1, 40, 2)
     terms = neuron_terms(*((X - X.mean(axis=0)) / X.std(axis=0)).T)
     best = min(brute.criterion(name, terms, y, s, brute.halves(40)) for s in brute.subsets(5)[1:])
-    assert Gia(criterion=name, cv=brute.halves(40), max_layers=1).fit(X, y).path_.criterion[1] == pytest.approx(best)
+    assert Gia(criterion=name, cv=brute.cv_for(name, 40), max_layers=1).fit(X, y).path_.criterion[1] == pytest.approx(
+        best
+    )
 
 
 def plain_network(X, y, splits, freedom, depth, relaxational):

@@ -87,7 +87,7 @@ def test_reduction_keeps_means_and_lines():
     X = np.random.default_rng(0).normal(size=(5000, 3))
     centres, means, weights = OCC.reduce(X, 1 + X @ [2, 0, -1], 50)
     np.testing.assert_allclose(weights @ centres / 50, X.mean(axis=0))
-    np.testing.assert_allclose(g.Combi().fit(centres, means, weights).coef_, [2, -1])
+    np.testing.assert_allclose(g.Combi().fit(centres, means, weights).coefficients_, [2, -1])
 
 
 @given(seed=seeds, n=st.integers(2, 25))

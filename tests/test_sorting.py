@@ -29,7 +29,7 @@ HALD_PRESS = {
 def test_hald_cement(Model):
     model = Model(criterion="press").fit(*g.load_cement())
     assert model.terms_ == ["x1", "x2", "x4"]
-    assert [model.intercept_, *model.coef_] == pytest.approx([71.64831, 1.45194, 0.41611, -0.23654], abs=5e-6)
+    assert [model.intercept_, *model.coefficients_] == pytest.approx([71.64831, 1.45194, 0.41611, -0.23654], abs=5e-6)
     assert str(model.formula_) == "y = 71.6483 + 1.45194*x1 + 0.41611*x2 - 0.23654*x4"
     top = {"".join(term[1] for term in row.terms): 13 * row.criterion for row in model.top_.itertuples()}
     assert list(top) == sorted(HALD_PRESS, key=HALD_PRESS.get)[:10]
@@ -42,7 +42,7 @@ def test_longley_has_nists_certified_digits(Model):
     model = Model(keep=list(X)).fit(X, y)
     certified = [-3482258.63459582, 15.0618722713733, -0.358191792925910e-1, -2.02022980381683,
                  -1.03322686717359, -0.511041056535807e-1, 1829.15146461355]  # fmt: skip
-    np.testing.assert_allclose([model.intercept_, *model.coef_], certified, rtol=1e-11)
+    np.testing.assert_allclose([model.intercept_, *model.coefficients_], certified, rtol=1e-11)
 
 
 def test_ozone_matches_gmdhreg():
@@ -50,7 +50,7 @@ def test_ozone_matches_gmdhreg():
     model = Combi(degree=2, criterion="press").fit(X[["solar", "wind", "temp"]], y)
     published = {"wind": -27.77999, "temp": -10.04805, "solar^2": -3.305347e-4, "wind^2": 0.6135, "temp^2": 0.05837148,
                  "solar*wind": -0.01088568, "solar*temp": 0.004012317, "wind*temp": 0.1702975}  # fmt: skip
-    assert dict(zip(model.terms_, model.coef_)) == pytest.approx(published, rel=1e-6)
+    assert dict(zip(model.terms_, model.coefficients_)) == pytest.approx(published, rel=1e-6)
     assert model.top_.criterion[0] ** 0.5 == pytest.approx(18.67481, abs=1e-5)
 
 
@@ -60,7 +60,7 @@ def test_ozone_matches_gmdhreg():
 def test_path_top_and_choice_match_brute_force(model, name, seed):
     X, y = brute.noisy_table(seed, 24, 5)
     expected = brute.landscape(name, X, y, brute.halves(24))
-    model.set_params(criterion=name, cv=brute.halves(24)).fit(X, y)
+    model.set_params(criterion=name, cv=brute.cv_for(name, 24)).fit(X, y)
     assert [brute.structure_of(terms) for terms in model.top_.terms] == sorted(expected, key=expected.get)[:10]
     best = [min(value for s, value in expected.items() if len(s) == size) for size in range(6)]
     assert list(model.path_.criterion) == pytest.approx(best, rel=1e-7, abs=1e-10)
@@ -187,7 +187,7 @@ def test_a_cubic_in_calendar_years(Model, name, repeats):
     basis = g.Polynomial(3, columns=["x0"]) + g.Polynomial(1)
     model = Model(basis=basis, criterion=name).fit(X, y)
     assert model.terms_ == ["x0", "x0^2", "x0^3"]
-    assert model.coef_[2] == pytest.approx(0.01, rel=1e-7)
+    assert model.coefficients_.iloc[2] == pytest.approx(0.01, rel=1e-7)
     np.testing.assert_allclose(model.predict(X), y, atol=1e-6)
     printed = eval(str(model.formula_)[4:].replace("^", "**").replace("\n", ""), {"x0": years})
     np.testing.assert_allclose(printed, y, atol=1e-3 * y.std())
@@ -200,7 +200,7 @@ def test_on_noise_free_data_the_smallest_exact_structure_wins(Model, name, seed,
     X = np.random.default_rng(seed).uniform(1, 3, size=(50, 4))
     model = Model(degree=2, criterion=name).fit(X, 3 + 2 * X[:, 0] - X[:, 1] * X[:, 2] + small * X[:, 3] ** 2)
     assert model.terms_ == ["x0", "x1*x2", "x3^2"]
-    np.testing.assert_allclose([model.intercept_, *model.coef_], [3, 2, -1, small], rtol=1e-5)
+    np.testing.assert_allclose([model.intercept_, *model.coefficients_], [3, 2, -1, small], rtol=1e-5)
 
 
 def test_multi_drops_a_term_that_an_exact_fit_no_longer_needs():
@@ -290,7 +290,7 @@ def test_without_refit_the_coefficients_are_the_fitting_rows(Model):
     model = Model(cv=g.Tail(0.25), refit=False).fit(X, y)
     columns = list(brute.structure_of(model.terms_))
     reference = LinearRegression().fit(X[:30, columns], y[:30])
-    np.testing.assert_allclose([model.intercept_, *model.coef_], [reference.intercept_, *reference.coef_])
+    np.testing.assert_allclose([model.intercept_, *model.coefficients_], [reference.intercept_, *reference.coef_])
     assert model.selections_[0].delta2 == pytest.approx(1 - model.score(X, y))
 
 

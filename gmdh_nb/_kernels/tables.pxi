@@ -1,4 +1,4 @@
-# First looks at a table, in one pass each: which rows are copies, and which columns have a far-off value.
+# Single passes over a table in any layout: its copies, its far-off values, and its standardised columns.
 
 from libc.stdint cimport uint64_t
 
@@ -65,16 +65,19 @@ def column_ends(const double[:, :] X):
     return result[:, :m]
 
 
-def crowded_columns(const double[:, :] X, const double[:, :] ends):
-    """The columns in which three quarters of the values between the `ends` lie within an eighth of the range."""
-    cdef Py_ssize_t i, j, k, inside, most
+def lopsided_columns(const double[:, :] X, const double[:, :] ends):
+    """Two lists of columns, by their values between the `ends`.
+
+    In the first, three quarters of them lie within an eighth of the range. In the second, none is near one end.
+    """
+    cdef Py_ssize_t i, j, k, inside, most, bottom, top
     cdef Py_ssize_t[BINS + 1] counts
     cdef double place, scale
-    found = []
+    crowded, lonely = [], []
     for j in range(X.shape[1]):
         for k in range(BINS + 1):
             counts[k] = 0
-        inside, most, scale = 0, 0, BINS / (ends[1, j] - ends[0, j])
+        inside, most, bottom, top, scale = 0, 0, 0, 0, BINS / (ends[1, j] - ends[0, j])
         for i in range(X.shape[0]):
             place = (X[i, j] - ends[0, j]) * scale
             if ends[0, j] < X[i, j] < ends[1, j] and 0 <= place <= BINS:
@@ -82,6 +85,23 @@ def crowded_columns(const double[:, :] X, const double[:, :] ends):
                 inside += 1
         for k in range(BINS):
             most = max(most, counts[k] + counts[k + 1])
+        for k in range(BINS // 4):
+            bottom, top = bottom + counts[k], top + counts[BINS - 1 - k]
         if inside and 4 * most >= 3 * inside:
-            found.append(j)
-    return found
+            crowded.append(j)
+        if not bottom or not top:
+            lonely.append(j)
+    return crowded, lonely
+
+
+def standardised_lines(const double[:, :] X, const double[::1] shift, const double[::1] scale, double[:, ::1] lines):
+    """lines = ((X - shift) * scale).T, in one pass."""
+    cdef Py_ssize_t block, i, j
+    cdef double centre, factor
+    cdef Py_ssize_t step = X.shape[0] if X.strides[0] == sizeof(double) else 64  # rows that stay in the cache
+    with nogil:
+        for block in range(X.shape[0] // max(step, 1) + 1):
+            for j in range(X.shape[1]):
+                centre, factor = shift[j], scale[j]
+                for i in range(step * block, min(step * (block + 1), X.shape[0])):
+                    lines[j, i] = (X[i, j] - centre) * factor

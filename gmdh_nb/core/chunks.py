@@ -14,8 +14,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .bases import Basis, Custom, Polynomial, candidates
+from .copies import MANY, count_distinct, counted, find_copies
 from .expressions import Expr
-from .inputs import Floats, Table, read_table
+from .floors import share_at_zero
+from .inputs import Floats, Table, read_table, total_weight
 from .moments import Sample, triangle
 from .work import track
 
@@ -26,19 +28,23 @@ class Moments(NamedTuple):
     n: float
     mean: Floats
     R: Floats
+    at_zero: float  # the weight of the rows whose target is zero; minus infinity if any is negative
 
 
 def moments(table: Table, terms: Mapping[str, Expr]) -> list[Moments]:
     """A chunk's moments, for each target."""
     samples = (Sample(table.X, y, table.weights, terms) for y in table.Y.T)
-    return [Moments(s.count, s.mean[1:], (s.centred() * s.spread)[:, 1:]) for s in samples]
+    return [
+        Moments(s.count, s.mean[1:], (s.centred() * s.spread)[:, 1:], s.count * share_at_zero(s.y, s.weights))
+        for s in samples
+    ]
 
 
 def merged(a: Moments, b: Moments) -> Moments:
     """The moments of two chunks together."""
     n, gap = a.n + b.n, b.mean - a.mean
     R = triangle(np.vstack([a.R, b.R, gap * np.sqrt(a.n * b.n / n)]))
-    return Moments(n, a.mean + gap * (b.n / n), R)
+    return Moments(n, a.mean + gap * (b.n / n), R, a.at_zero + b.at_zero)
 
 
 class MergedSample(Sample):
@@ -46,7 +52,7 @@ class MergedSample(Sample):
 
     def __init__(self, whole: Moments, terms: Mapping[str, Expr]) -> None:
         self.labels, self.terms = list(terms), list(terms.values())
-        self.count, self.y, self.weights, self._block = whole.n, np.zeros(3), np.full(3, whole.n / 3), 3
+        self.count, self.y, self.weights, self._block = whole.n, np.arange(3.0), np.full(3, whole.n / 3), 3
         sizes = np.abs(whole.R).max(axis=0).clip(1e-300)  # keeps the squares in range
         scale = self._describe(
             np.append(1, whole.mean),
@@ -54,6 +60,7 @@ class MergedSample(Sample):
         )
         self.whole, self.offset = np.pad(whole.R * scale[1:], ((1, 0), (1, 0))), np.eye(len(scale))[0]
         self.whole[0, 0] = np.sqrt(self.count)
+        self.share_at_zero = whole.at_zero / whole.n
 
 # %% ../../nbs/01_core/19_chunks.ipynb #408c9c98
 class Slices:
@@ -115,12 +122,34 @@ def _ends(*chunk: Any) -> Table | None:
     )
 
 
-def _summed(basis: Basis, first: Table | None, *chunk: Any) -> tuple[Table, list[Moments]] | None:
+def _distinct_rows(*tables: Table | None) -> Table | None:
+    """These tables' distinct rows, with their total weights. None once there are too many for copies to matter."""
+    given = [table for table in tables if table is not None]
+    if len(given) < len(tables) or count_distinct(given[0].X[: 2 * MANY], given[0].Y[: 2 * MANY]) > MANY:
+        return None
+    X = np.vstack([table.X for table in given])
+    Y = np.vstack([table.Y for table in given])
+    weights = np.concatenate([np.ones(len(table.X)) if table.weights is None else table.weights for table in given])
+    copies = find_copies(X, Y, weights)
+    distinct = replace(given[0], X=X[copies.first], Y=Y[copies.first], weights=copies.totals, present=None)
+    return distinct if len(copies.first) <= MANY else None
+
+
+def _recounted(whole: Moments, distinct: Table | None) -> Moments:
+    """The moments with their weights scaled to the number of observations."""
+    weights = None if distinct is None else counted(distinct).weights
+    if weights is None:
+        return whole
+    n = total_weight(weights)
+    return Moments(n, whole.mean, whole.R * np.sqrt(n / whole.n), whole.at_zero * n / whole.n)
+
+
+def _summed(basis: Basis, first: Table | None, *chunk: Any) -> tuple[Table, list[Moments], Table | None] | None:
     table = _read(chunk)
     if table is None:
         return None
     head = replace(table, X=table.X[:1].copy(), Y=table.Y[:0].copy(), weights=None, present=None)
-    return head, moments(table, candidates(basis, _same(first or head, head).X, table.inputs))
+    return head, moments(table, candidates(basis, _same(first or head, head).X, table.inputs)), _distinct_rows(table)
 
 
 def _same(first: Table, other: Table) -> Table:
@@ -143,7 +172,7 @@ def _over(chunks: Iterable[Any], function: Any) -> Iterator[Any]:
     return (result for result in results if result is not None)
 
 
-def read_chunks(chunks: Iterable[Any], basis: Basis) -> tuple[Table, dict[str, Expr], list[Sample]]:
+def read_chunks(chunks: Iterable[Any], basis: Basis) -> tuple[Table, dict[str, Expr], list[MergedSample]]:
     """A table with the names and no real rows; the terms; and the merged sample for each target."""
     ranges = None
     if not isinstance(basis, Polynomial | Custom):
@@ -155,10 +184,12 @@ def read_chunks(chunks: Iterable[Any], basis: Basis) -> tuple[Table, dict[str, E
         for ends in _over(chunks, _ends):
             X = np.vstack([_same(ranges or ends, ends).X, ends.X])
             ranges = replace(ends, X=np.vstack([X[:200], X.min(axis=0), X.max(axis=0)]))
-    first, totals = None, list[Moments]()
-    for head, parts in _over(chunks, functools.partial(_summed, basis, ranges)):
-        first, totals = _same(first or head, head), list(map(merged, totals, parts)) if totals else parts
+    first, totals, distinct = None, list[Moments](), None
+    for head, parts, rows in _over(chunks, functools.partial(_summed, basis, ranges)):
+        first = _same(first or head, head)
+        distinct = _distinct_rows(distinct, rows) if totals else rows
+        totals = list(map(merged, totals, parts)) if totals else parts
     if first is None:
         raise ValueError("The chunks have no rows.")
     terms = candidates(basis, (ranges or first).X, first.inputs)
-    return first, terms, [MergedSample(total, terms) for total in totals]
+    return first, terms, [MergedSample(_recounted(total, distinct), terms) for total in totals]

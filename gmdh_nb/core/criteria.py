@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.utils import check_scalar
 
-from .inputs import Floats, Rows, read_table
+from .inputs import Floats, Rows, check_aligned, read_table, total_weight
 from .saving import register
 from .splits import Split
 
@@ -64,7 +64,7 @@ def count(weights: Floats | None, rows: Any) -> float:
 
 
 def _length(y: Floats, weights: Floats | None) -> float:
-    return float(len(y) if weights is None else weights.sum())
+    return float(len(y)) if weights is None else total_weight(weights)
 
 
 @dataclass(frozen=True)
@@ -122,6 +122,7 @@ def _variance(y: Floats, weights: Floats | None) -> float:
 
 def delta2(y: Any, predicted: Any, sample_weight: Any = None) -> float:
     """The papers' δ²: the squared error of the predictions over that of the mean. It equals 1 - R²."""
+    check_aligned(predicted, y, "y")
     table = read_table(np.reshape(np.asarray(predicted), (len(predicted), -1)), y, sample_weight)
     if table.X.shape[1] != 1 or table.Y.shape[1] != 1:
         raise ValueError("delta2 takes one target and its predictions. Call it for each output in turn.")
@@ -139,7 +140,7 @@ class _Internal(Criterion):
 
     def parts(self, y: Floats, weights: Floats | None, splits: Sequence[Split]) -> list[Part]:
         n = _length(y, weights)
-        if n < min(len(y), 3):
+        if n < 3 and n < len(np.unique(y)):
             raise ValueError(
                 f"sample_weight holds frequencies, and these add up to only {n:.3g} rows. "
                 "Multiply them so that they add up to the number of observations."
@@ -180,10 +181,10 @@ class Metric(Criterion):
         vars(self)["name"] = getattr(self.function, "__name__", "custom")
 
 
-def as_criterion(criterion: Any, cv: Any = None) -> Criterion:
-    """The criterion for a name, a function or a pair. None is "prediction", or "regularity" if there is a `cv`."""
+def as_criterion(criterion: Any, cv: Any = None, groups: Any = None) -> Criterion:
+    """The criterion for a name, a function or a pair. None is "prediction", or "regularity" with `cv` or `groups`."""
     if criterion is None:
-        criterion = "prediction" if cv is None else "regularity"
+        criterion = "prediction" if cv is None and groups is None else "regularity"
     if isinstance(criterion, Criterion):
         return criterion
     if callable(criterion):

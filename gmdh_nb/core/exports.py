@@ -4,16 +4,18 @@
 
 # %% auto #0
 __all__ = ['Names', 'Dialect', 'summands', 'render', 'text_dialect', 'text_name', 'shown_name', 'term_label', 'latex_dialect',
-           'latex_name', 'to_python', 'runs', 'to_c', 'to_excel']
+           'latex_name', 'Columns', 'to_python', 'runs', 'to_c', 'to_excel']
 
 # %% ../../nbs/01_core/04_exports.ipynb #d577137f
 import functools
+import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from .categories import Levels
+from .categories import Levels, spellings_of
 from .expressions import FUNCTIONS, Expr, is_a, product, refusal, variables_in
+from .tape import Gaps
 
 # %% ../../nbs/01_core/04_exports.ipynb #c55c7060
 class Dialect(NamedTuple):
@@ -143,6 +145,19 @@ def latex_name(name: str) -> str:
     return r"\mathrm{" + "".join(_LATEX.get(c, c) if c.isprintable() else r"\ " for c in name) + "}"
 
 # %% ../../nbs/01_core/04_exports.ipynb #984ff0e3
+class Columns(NamedTuple):
+    """A formula's inputs, and how they are read."""
+
+    names: Sequence[str]
+    levels: Levels = ()
+    loose: bool = False
+    gaps: Mapping[int, Gaps] = {}
+
+    def used(self, steps: Sequence[Expr]) -> list[int]:
+        """The inputs that these steps read."""
+        return sorted({j for step in steps for j in variables_in(step) if j < len(self.names)})
+
+
 def _exact(number: float) -> str:
     return repr(float(number))
 
@@ -151,42 +166,65 @@ def _step_names(steps: Sequence[Expr]) -> list[str]:
     return [f"z{k}" for k in range(len(steps))]
 
 
+_PYTHON_READER = """
+
+def read(X):
+    if hasattr(X, "columns"):
+        labels = {f"x{c}" if isinstance(c, (int, np.integer)) else str(c): c for c in X.columns}
+        if len(labels) == len(X.columns) and set(INPUTS) <= set(labels):
+            return [np.asarray(X[labels[name]]) for name in INPUTS]
+        if INPUTS != [f"x{j}" for j in range(len(INPUTS))]:
+            raise ValueError(f"X must have each of the columns {INPUTS} once")
+    X = np.asarray(X, dtype=None if hasattr(X, "dtype") else object)
+    if X.ndim != 2 or X.shape[1] != len(INPUTS):
+        raise ValueError(f"X must be a 2-D array with the columns {INPUTS}")
+    return X.T
+
+
+def is_gap(value):
+    return not isinstance(value, str) and str(value) in ("None", "nan", "<NA>")
+
+
+def numbers(column):
+    return np.asarray([np.nan if is_gap(v) else v for v in column] if column.dtype == object else column, float)
+"""
 _PYTHON_LEVELS = """
 
-def code(value, levels):
-    if value is None or str(value) in ("nan", "<NA>"):
-        value = ""
-    elif isinstance(value, (float, np.floating)) and float(value).is_integer():
+def code(value, levels, spellings):
+    if isinstance(value, (float, np.floating)) and float(value).is_integer():
         value = int(value)
-    return levels.index(str(value)) + 1 if str(value) in levels else 0
-
-
-def as_numbers(X):
-    X = np.array(X, dtype=object)
-    for j, levels in LEVELS.items():
-        X[:, j] = [code(value, levels) for value in X[:, j]]
-    return X
+    label = "" if is_gap(value) else str(value).strip() if LOOSE else str(value)
+    return levels.index(label) + 1 if label in levels else spellings.get("".join(label.split()).lower(), 0)
 """
 
 
-def to_python(inputs: Sequence[str], steps: Sequence[Expr], n_outputs: int, levels: Levels = ()) -> str:
-    """A module with `predict(X)` for a 2-D array, needing only NumPy."""
+def _python_input(columns: Columns, j: int) -> list[str]:
+    """The lines that read input `j`."""
+    if j in dict(columns.levels):
+        return [f"x{j} = np.array([code(value, LEVELS[{j}], SPELLINGS[{j}]) for value in X[{j}]], float)"]
+    lines = [f"x{j} = numbers(X[{j}])"]
+    if j in columns.gaps:
+        codes, fill = columns.gaps[j]
+        test = " | ".join([f"np.isnan(x{j})", *(f"(x{j} == {_exact(code)})" for code in codes)])
+        lines.append(f"x{j} = np.where({test}, {'np.nan' if math.isnan(fill) else _exact(fill)}, x{j})")
+    return lines
+
+
+def to_python(columns: Columns, steps: Sequence[Expr], n_outputs: int) -> str:
+    """A module with `predict(X)` for a DataFrame or a 2-D array, needing only NumPy."""
     dialect = Dialect("python", lambda number: _exact(number).removesuffix(".0") if 0 < number < 9 else _exact(number))
-    names = [f"x{j}" for j in range(len(inputs))] + _step_names(steps)
-    used = sorted({j for step in steps for j in variables_in(step) if j < len(inputs)})
-    results = [f"np.zeros(len(X)) + {name}" for name in names[-n_outputs:]]
-    body = [
-        f"X = np.asarray({'as_numbers(X)' if levels else 'X'}, dtype=float)",
-        "if X.ndim != 2 or X.shape[1] != len(INPUTS):",
-        '    raise ValueError(f"X must be a 2-D array with the columns {INPUTS}")',
-        *(f"x{j} = X[:, {j}]" for j in used),
-    ]
+    names = [f"x{j}" for j in range(len(columns.names))] + _step_names(steps)
+    results = [f"np.zeros(len(X[0])) + {name}" for name in names[-n_outputs:]]
+    body = ["X = read(X)", *(line for j in columns.used(steps) for line in _python_input(columns, j))]
     for name, step in zip(_step_names(steps), steps):
         lines = runs(summands(step, names, dialect._replace(power="{0}**{1}")), 100)
         body += [f"{name} = {lines[0]}", *(f"{name} = {name} {line}" for line in lines[1:])]
     body.append(f"return {results[0]}" if n_outputs == 1 else f"return np.column_stack([{', '.join(results)}])")
-    head = f"import numpy as np\n\nINPUTS = {list(inputs)!a}\n"
-    head += f"LEVELS = {dict(levels)!a}\n{_PYTHON_LEVELS}" if levels else ""
+    head = f"import numpy as np\n\nINPUTS = {list(columns.names)!a}\n"
+    if columns.levels:
+        spellings = {j: spellings_of(labels) if columns.loose else {} for j, labels in columns.levels}
+        head += f"LEVELS = {dict(columns.levels)!a}\nLOOSE = {bool(columns.loose)}\nSPELLINGS = {spellings!a}\n"
+    head += _PYTHON_READER + (_PYTHON_LEVELS if columns.levels else "")
     return head + "\n\ndef predict(X):\n" + "".join(f"    {line}\n" for line in body)
 
 
@@ -207,11 +245,24 @@ def _c_string(name: str) -> str:
     return '"' + "".join(chr(byte) if plain(bytes([byte])) else f"\\{byte:03o}" for byte in data) + '"'
 
 
-def to_c(inputs: Sequence[str], steps: Sequence[Expr], n_outputs: int, levels: Levels = ()) -> str:
+_C_NEEDS_NAN = """#if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__) \\
+    || defined(_M_FP_FAST)
+#error "This formula reads NaN as a gap. Compile it without -ffast-math, -Ofast or -ffinite-math-only."
+#endif
+
+"""
+
+
+def to_c(columns: Columns, steps: Sequence[Expr], n_outputs: int) -> str:
     """C99 source for one row: `double predict(const double *x)`, or `void predict(x, y)` for several outputs."""
     dialect = Dialect("c", _exact, power="pow({0}, {1})")
-    names = [f"x[{j}]" for j in range(len(inputs))] + _step_names(steps)
-    body = [
+    names, body = [f"x[{j}]" for j in range(len(columns.names))] + _step_names(steps), list[str]()
+    for j in (j for j in columns.used(steps) if j in columns.gaps):
+        codes, fill = columns.gaps[j]
+        test = " || ".join([f"isnan(x[{j}])", *(f"x[{j}] == {_exact(code)}" for code in codes)])
+        body.append(f"const double x{j} = {test} ? {'NAN' if math.isnan(fill) else _exact(fill)} : x[{j}];")
+        names[j] = f"x{j}"
+    body += [
         f"const double {name} = " + "\n        ".join(runs(summands(step, names, dialect), 100)) + ";"
         for name, step in zip(_step_names(steps), steps)
     ]
@@ -220,8 +271,9 @@ def to_c(inputs: Sequence[str], steps: Sequence[Expr], n_outputs: int, levels: L
     else:
         signature = "void predict(const double *x, double *y)"
         ending = [f"y[{k}] = {name};" for k, name in enumerate(names[-n_outputs:])]
-    head = f"#include <math.h>\n\nconst char *const predict_inputs[] = {{{', '.join(map(_c_string, inputs))}}};\n\n"
-    for j, labels in levels:
+    head = "#include <math.h>\n\n" + _C_NEEDS_NAN * any("isnan(" in line for line in body)
+    head += f"const char *const predict_inputs[] = {{{', '.join(map(_c_string, columns.names))}}};\n\n"
+    for j, labels in columns.levels:
         head += f"/* x[{j}] is a category: pass its place in this list, counted from 1, or 0 for any other. */\n"
         head += f"const char *const predict_levels_{j}[] = {{{', '.join(map(_c_string, labels))}}};\n\n"
     return head + signature + " {\n" + "".join(f"    {line}\n" for line in body + ending) + "}\n"
@@ -240,9 +292,39 @@ def _excel_string(text: str) -> str:
     return "&".join(f"CHAR({ord(piece)})" if piece < " " or piece == '"' else f'"{piece}"' for piece in pieces) or '""'
 
 
-def to_excel(inputs: Sequence[str], steps: Sequence[Expr], n_outputs: int, levels: Levels = ()) -> str:
+def _excel_label_tests(cell: str, labels: Sequence[str], loose: bool) -> list[str]:
+    """For each label, whether the cell holds it."""
+    spellings = {code: key for key, code in spellings_of(labels).items()}
+    bare = cell
+    for space in sorted({" ", "\xa0", *(c for label in labels for c in label if c.isspace())}):
+        bare = f'SUBSTITUTE({bare},{_excel_string(space)},"")'
+    return [
+        f"EXACT(LOWER({bare}),{_excel_string(spellings[code])})"
+        if code in spellings and (loose or label in ("True", "False"))  # a logical cell reads as capitals
+        else f"EXACT({f'TRIM({cell})' if loose else cell},{_excel_string(label)})"
+        for code, label in enumerate(labels, 1)
+    ]
+
+
+def _excel_input(cell: str, gaps: Gaps, dialect: Dialect) -> str:
+    tests = [f"OR(ISNUMBER({cell}),ISLOGICAL({cell}))", *(f"{cell}<>{dialect.number(code)}" for code in gaps.codes)]
+    fill = '""' if math.isnan(gaps.fill) else dialect.number(gaps.fill)
+    return f"IF(AND({','.join(tests)}),{cell}+0,{fill})"
+
+
+def _coerced(expr: Expr, raw: Collection[int]) -> Expr:
+    """The expression with `x + 0` where a function would not take TRUE in a raw cell for 1."""
+    if not isinstance(expr, tuple) or expr[0] == "var":
+        return expr
+    blind = expr[0] in ("min", "max", "clip", "above", "equals")
+    parts = (("add", a, 0.0) if blind and is_a("var", a) and a[1] in raw else _coerced(a, raw) for a in expr[1:])
+    return (expr[0], *parts)
+
+
+def to_excel(columns: Columns, steps: Sequence[Expr], n_outputs: int) -> str:
     """Tab-separated formulas for row 2, to stand just right of the inputs."""
     dialect = Dialect("excel", lambda number: _exact(number).removesuffix(".0").upper())
+    inputs, used = columns.names, columns.used(steps)
     names, cells = [_cell(j) for j in range(len(inputs))], list[str]()
 
     def placed(text: str) -> str:
@@ -252,9 +334,13 @@ def to_excel(inputs: Sequence[str], steps: Sequence[Expr], n_outputs: int, level
     def joined(parts: Sequence[str]) -> str:
         return functools.reduce(lambda text, run: f"{placed(text)} {run}", runs(parts, 8000))
 
-    for j, labels in levels:
-        tests = [f"+ IF(EXACT({names[j]},{_excel_string(label)}),{code},0)" for code, label in enumerate(labels, 1)]
-        names[j] = placed(joined(["0", *tests]))
+    for j, labels in columns.levels:
+        tests = _excel_label_tests(names[j], labels, columns.loose)
+        names[j] = placed(joined(["0", *(f"+ IF({test},{code},0)" for code, test in enumerate(tests, 1))]))
+    for j in (j for j in used if j in columns.gaps):
+        names[j] = placed(_excel_input(names[j], columns.gaps[j], dialect))
+    raw = set(used) - set(columns.gaps) - set(dict(columns.levels))
+    steps = [_coerced(step, raw) for step in steps]
     for step in steps[:-n_outputs]:
         names.append(placed(joined(summands(step, names, dialect))))
     results = [joined(summands(step, names, dialect)) for step in steps[-n_outputs:]]

@@ -19,7 +19,7 @@ from .categories import Levels, reader
 from .expressions import Expr, check, evaluate, product, substitute, to_sympy, total, var, variables_in
 from .inputs import Floats, as_columns, read_rows
 from .saving import register
-from .tape import Tape
+from .tape import Gaps, Tape
 
 # %% ../../nbs/01_core/05_formulas.ipynb #e938f0f8
 def _inlined(symbols: list[Any], steps: Sequence[Expr]) -> list[Any]:
@@ -57,6 +57,10 @@ class Formula:
     fills : tuple of (int, float), optional
         If given, inputs may have gaps, and these are the values for those that the steps do not fill. They show in
         code, but not in text or SymPy.
+    codes : tuple of (int, float)
+        An input, and a value such as -999 that is read as a gap in it. These too show only in code.
+    loose : bool
+        Whether labels match whatever their case and spaces.
     """
 
     inputs: tuple[str, ...]
@@ -65,13 +69,15 @@ class Formula:
     digits: int = 6
     levels: Levels = ()
     fills: tuple[tuple[int, float], ...] | None = None
+    codes: tuple[tuple[int, float], ...] = ()
+    loose: bool = False
 
     def __post_init__(self) -> None:
         if self.n_outputs not in range(1, len(self.steps) + 1) or self.digits not in range(1, 18):
             raise ValueError("a formula needs at least one output, and from 1 to 17 digits")
         if not all(isinstance(name, str) for name in (*self._names, *(s for _, labels in self.levels for s in labels))):
             raise ValueError("a formula's names must be text")
-        for j, value in (*((j, 0.0) for j, _ in self.levels), *(self.fills or ())):
+        for j, value in (*((j, 0.0) for j, _ in self.levels), *(self.fills or ()), *self.codes):
             check(("fill", ("var", j), value), len(self.inputs))
         for k, (_, expr) in enumerate(self.steps):
             check(expr, len(self.inputs) + min(k, len(self.steps) - self.n_outputs))
@@ -82,16 +88,30 @@ class Formula:
 
     @cached_property
     def _tape(self) -> Tape:
-        return Tape(len(self.inputs), self._program(), self.n_outputs)
+        return Tape(len(self.inputs), [expr for _, expr in self.steps], self.n_outputs, self._gaps())
 
-    def _program(self) -> list[Expr]:
-        """The steps' expressions, with `fills` written in."""
-        filled = {j: ("fill", var(j), value) for j, value in self.fills or ()}
-        return [substitute(expr, lambda j: filled.get(j, var(j))) if filled else expr for _, expr in self.steps]
+    def _gaps(self) -> dict[int, Gaps]:
+        """How the gaps of each numeric input are read, if there may be any."""
+        if self.fills is None:
+            return {}
+        fills, labelled = dict(self.fills), dict(self.levels)
+        gaps = {j: Gaps((), fills.get(j, math.nan)) for j in range(len(self.inputs)) if j not in labelled}
+        for j, code in self.codes:
+            gaps[j] = gaps[j]._replace(codes=(*gaps[j].codes, code))
+        return gaps
+
+    def blanked(self, X: Floats) -> Floats:
+        """A checked array, with NaN in place of the `codes`."""
+        X = X.copy()
+        for j, code in self.codes:
+            X[X[:, j] == code, j] = np.nan
+        return X
 
     def read(self, X: Any, named: bool = False, owner: str = "the formula") -> Floats:
         """A table as the checked array that `run` takes. If `named`, a DataFrame must have the inputs' names."""
-        return read_rows(X, self.inputs, named, owner, as_columns if self.fills is None else reader(self.levels))
+        return read_rows(
+            X, self.inputs, named, owner, as_columns if self.fills is None else reader(self.levels, self.loose)
+        )
 
     def __call__(self, X: Any) -> Floats:
         """The formula's values for the rows of a table: a vector, or one column for each output."""
@@ -146,7 +166,8 @@ class Formula:
         """Stand-alone code: a `"python"` module, a `"c"` function, or `"excel"` cells for row 2."""
         if language not in _WRITERS:
             raise ValueError(f"language must be one of {list(_WRITERS)}, not {language!r}.")
-        return _WRITERS[language](self.inputs, self._program(), self.n_outputs, self.levels)
+        columns = exports.Columns(self.inputs, self.levels, self.loose, self._gaps())
+        return _WRITERS[language](columns, [expr for _, expr in self.steps], self.n_outputs)
 
 # %% ../../nbs/01_core/05_formulas.ipynb #25fc53fe
 def _run(formula: Formula, X: Floats) -> Floats:
@@ -165,8 +186,10 @@ def _culprit(formula: Formula, row: Floats) -> str:
     def fails(expr: Expr) -> bool:
         return isinstance(expr, tuple) and not np.isfinite(evaluate(expr, values)).all()
 
-    values = list(row[:, None])
-    for expr in formula._program():
+    values = list(formula.blanked(row[None]).T)
+    for j, fill in formula.fills or ():
+        values[j] = np.nan_to_num(values[j], nan=fill)
+    for _, expr in formula.steps:
         if fails(expr):
             break
         values.append(np.atleast_1d(evaluate(expr, values)))
@@ -230,7 +253,8 @@ def pruned(formula: Formula, steps: Sequence[tuple[str, Expr]], digits: int) -> 
         (name, substitute(expr, lambda j: var(places[j]))) for k, (name, expr) in enumerate(steps, m) if k in needed
     ]
     fills = formula.fills and tuple(fill for fill in formula.fills if fill[0] in needed)
-    return replace(formula, steps=tuple(steps), fills=fills, digits=digits)
+    codes = tuple(code for code in formula.codes if code[0] in needed)
+    return replace(formula, steps=tuple(steps), fills=fills, codes=codes, digits=digits)
 
 # %% ../../nbs/01_core/05_formulas.ipynb #f38966e1
 def linear_sum(

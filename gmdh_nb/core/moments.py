@@ -6,18 +6,26 @@
 __all__ = ['triangle', 'Sample', 'distinct_terms']
 
 # %% ../../nbs/01_core/09_moments.ipynb #15ecd886
+import functools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg import blas, lapack
 
+from .. import _kernels
 from .expressions import Expr, evaluate, var
-from .inputs import Floats, Rows
+from .inputs import Floats, Rows, total_weight
 from .work import track
 
 # %% ../../nbs/01_core/09_moments.ipynb #34f4ad46
 _EPS = float(np.finfo(float).eps)
+
+
+@functools.lru_cache(4)  # making the mask takes longer than a small QR
+def _upper(size: int) -> NDArray[np.bool_]:
+    return np.tri(size, dtype=bool).T.copy()
 
 
 def triangle(Z: Floats) -> Floats:
@@ -25,7 +33,7 @@ def triangle(Z: Floats) -> Floats:
     if len(Z) <= Z.shape[1]:
         return Z
     packed: Floats = lapack.dgeqrf(Z, lwork=32 * Z.shape[1])[0]
-    return np.triu(packed[: Z.shape[1]])
+    return np.where(_upper(Z.shape[1]), packed[: Z.shape[1]], 0.0)
 
 
 def _safe_cholesky(gram: Floats) -> Floats | None:
@@ -48,20 +56,21 @@ class Sample:
     """The columns `[1, terms..., y]` of a table, each shifted to near its mean and scaled to unit spread."""
 
     def __init__(self, X: Floats, y: Floats, weights: Floats | None, terms: Mapping[str, Expr]) -> None:
-        self.X, self.y, self.weights = X, y, weights
+        self.X, self.y, self.weights = np.asarray(X, float), y, weights
         self.labels, self.terms = list(terms), list(terms.values())
-        self.count = float(len(y) if weights is None else weights.sum())
-        self._block = int(np.clip(2**19 // (len(terms) + 2), 512, 4096))
+        self.count = float(len(y)) if weights is None else total_weight(weights)
+        self._block = min(max(2**19 // (len(terms) + 2), 512), 4096)
         self._n_plain = next((j for j, term in enumerate(self.terms) if term != var(j)), len(terms))  # copied at once
         with np.errstate(all="ignore"):
             self._standardise()
 
     def _standardise(self) -> None:
-        probe = self._raw(slice(None, None, max(1, len(self.y) // 128)))
+        width = len(self.terms) + 2
+        probe = self._lines(slice(None, None, max(1, len(self.y) // 128)), np.zeros(width), np.ones(width))
         sizes = np.maximum(probe.max(axis=1), -probe.min(axis=1))
         self._scale = np.ldexp(1.0, -np.frexp(sizes)[1].clip(-1000))  # keeps squares in range
         probe *= self._scale[:, None]
-        self._shift = probe.mean(axis=1) / self._scale
+        self._shift = probe.sum(axis=1) / probe.shape[1] / self._scale
         del probe  # on a wide table, fresh memory costs more than the arithmetic
         self._shift[0], self._scale[0] = 0, 1
         R = self._factor(None)
@@ -89,20 +98,20 @@ class Sample:
         """A new factor of the whole sample, about its exact means."""
         return _centred(self.whole, self.offset)
 
-    def _raw(self, rows: Any) -> Floats:
-        inputs = self.X[rows].T
-        lines = np.empty((len(self.terms) + 2, inputs.shape[1]))
+    def _lines(self, rows: Any, shift: Floats, scale: Floats) -> Floats:
+        X, plain, rest = self.X[rows], slice(1, self._n_plain + 1), slice(self._n_plain + 1, None)
+        lines = np.empty((len(self.terms) + 2, len(X)))
         lines[0], lines[-1] = 1, self.y[rows]
-        lines[1 : self._n_plain + 1] = inputs[: self._n_plain]
-        for j, term in enumerate(self.terms[self._n_plain :], self._n_plain + 1):
-            lines[j] = evaluate(term, inputs)
+        _kernels.active.standardised_lines(X[:, : self._n_plain], shift[plain], scale[plain], lines[plain])
+        for j, term in enumerate(self.terms[self._n_plain :], rest.start):
+            lines[j] = evaluate(term, X.T)
+        lines[rest] -= shift[rest, None]
+        lines[rest] *= scale[rest, None]
         return lines
 
     def columns(self, rows: Any, weighted: bool = True) -> Floats:
         """The standardised columns on these rows."""
-        lines = self._raw(rows)
-        lines -= self._shift[:, None]
-        lines *= self._scale[:, None]
+        lines = self._lines(rows, self._shift, self._scale)
         if weighted and self.weights is not None:
             lines *= np.sqrt(self.weights[rows])
         return lines.T

@@ -37,6 +37,7 @@ class Problem(NamedTuple):
     splits: Sequence[Split]
     kept: Sequence[int]  # the sample's terms that are in every model
     free: Sequence[int]  # those to choose from
+    inputs: Sequence[str] = ()  # the names of the sample's columns, for messages
 
 
 class Objective:
@@ -116,7 +117,7 @@ class Compiled(Objective):
     rounding = 1e-14
 
     def __init__(self, criterion: Criterion, problem: Problem) -> None:
-        sample, splits, kept, free = problem
+        sample, splits, kept, free, _ = problem
         folds = _folds(criterion.parts(sample.y, sample.weights, splits), problem)
         size = sum(map(_size, folds))
         folds = [fold._replace(on_fit=fold.on_fit / size, on_carried=fold.on_carried / size) for fold in folds]
@@ -152,20 +153,21 @@ class Compiled(Objective):
 
 # %% ../../nbs/01_core/12_objective.ipynb #f5f299dd
 def _metric(criterion: Metric, problem: Problem) -> Objective:
-    sample, splits, kept, free = problem
+    sample, splits, kept, free, _ = problem
     counts = np.array([count(sample.weights, check) for _, check in splits])
     folds = [
         Fold(factor, sample.columns(check, weighted=False), on_carried=1 / len(check) / len(splits))
         for factor, (_, check) in zip(sample.factors([fit for fit, _ in splits]), splits)
     ]
     projection = Projection(sample, folds, kept, free)
+    weights = sample.weights if sample.weights is not None and np.ptp(sample.weights) else None
 
     def score(structure: Structure) -> float:
         squares, line = projection.settle(structure)
         losses = []
         for k, (_, check) in enumerate(splits):
             errors = projection.rows(line, k)[1] * sample.spread[-1] if squares else 0.0  # exact fits must tie
-            extra = {} if sample.weights is None else {"sample_weight": sample.weights[check]}
+            extra = {} if weights is None else {"sample_weight": weights[check]}
             losses.append(float(criterion.function(sample.y[check], sample.y[check] - errors, **extra)))
         if any(map(math.isnan, losses)):
             raise ValueError(f"The criterion {criterion.name!r} returned NaN. Return infinity to reject a model.")

@@ -120,10 +120,24 @@ def _decode(value: Any) -> Any:
             numeric = all(isinstance(item, int | float) for item in np.array(decoded, dtype=object).flat)
             return np.array(decoded, dtype=None if numeric else object)
         case {"class": str(name), "arguments": dict(arguments), "fitted": dict(fitted)}:
-            return _decode_instance(name, arguments, fitted)
+            return _decode_instance(name, *_upgraded(name, arguments, fitted))
         case dict():
             raise ValueError(f"an entry with the keys {list(value)[:5]} has no meaning")
     return value
+
+
+def _upgraded(name: str, arguments: dict[str, Any], fitted: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The parts of an instance from version 0.1, under today's names and with what they lacked."""
+    arguments, fitted = dict(arguments), dict(fitted)
+    if name == "Equation" and "coef_" in arguments:
+        arguments["multipliers"] = arguments.pop("coef_")
+    if name == "PowerLaw" and "coef_" in fitted:
+        fitted["multipliers_"] = fitted.pop("coef_")
+        powers = np.reshape(_decode(fitted["exponents_"]), (-1, fitted["n_features_in_"]))
+        used = powers.any(axis=0)
+        fitted["logarithms_"] = _encode(0 * powers, name)
+        fitted["feature_importances_"] = _encode(used / max(used.sum(), 1), name)
+    return arguments, fitted
 
 
 def _decode_instance(name: str, arguments: dict[str, Any], fitted: dict[str, Any]) -> Any:

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Split', 'variance_ranks', 'Splitter', 'dealt', 'EveryThird', 'Halves', 'Tail', 'RollingOrigin', 'as_splitter',
-           'make_splits']
+           'make_splits', 'read_groups', 'splitter_for']
 
 # %% ../../nbs/01_core/07_splits.ipynb #03360fdc
 from collections.abc import Iterator
@@ -13,10 +13,12 @@ from numbers import Integral, Real
 from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
+from sklearn import model_selection
 from sklearn.model_selection import TimeSeriesSplit, check_cv
 from sklearn.utils import check_scalar
 
-from .inputs import Floats, Rows, Table, read_table
+from .inputs import Floats, Rows, Table, check_aligned, frame_or_array, read_table
 from .saving import register
 
 # %% ../../nbs/01_core/07_splits.ipynb #b2deb4b2
@@ -58,6 +60,16 @@ def dealt(ranks: Rows, n_folds: int) -> list[Split]:
     return [(np.flatnonzero(hands != hand), np.flatnonzero(hands == hand)) for hand in np.unique(hands)]
 
 
+def _is_numeric(y: Any) -> bool:
+    return bool(pd.DataFrame(y).infer_objects().dtypes.map(pd.api.types.is_numeric_dtype).all())
+
+
+def _places(data: Any) -> Floats:
+    """Each value's place in the order of its column. Ranking needs no more, so labels and gaps will do."""
+    frame = pd.DataFrame(data if np.ndim(data) == 1 else frame_or_array(data))
+    return np.column_stack([pd.factorize(column, True, False)[0] for _, column in frame.items()]).astype(float)
+
+
 class _Dealt(Splitter):
     every: ClassVar[int]
 
@@ -67,7 +79,7 @@ class _Dealt(Splitter):
         return [(np.flatnonzero(~checked), np.flatnonzero(checked))]
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Split]:
-        table = read_table(X, y)
+        table = read_table(X, y if y is None or _is_numeric(y) else _places(y)[:, 0], read=lambda X: (_places(X), ()))
         return iter(self.rows(table.X, table.Y[:, 0], None))
 
 
@@ -127,9 +139,39 @@ def as_splitter(cv: Any) -> Any:
     return _NAMED[cv]
 
 
+_FREE = (  # splitters that are bound neither to groups nor to given positions
+    model_selection.KFold,
+    model_selection.LeaveOneOut,
+    model_selection.LeavePOut,
+    model_selection.RepeatedKFold,
+    model_selection.RepeatedStratifiedKFold,
+    model_selection.ShuffleSplit,
+    model_selection.StratifiedKFold,
+    model_selection.StratifiedShuffleSplit,
+    TimeSeriesSplit,
+)
+
+
+def _is_free(splitter: Any) -> bool:
+    return isinstance(splitter, Splitter) or type(splitter) in _FREE
+
+
+def _tied(splitter: Any, table: Table, y: Floats, copies: Rows) -> list[Split]:
+    _, first = np.unique(copies, return_index=True)
+    X, y = table.X[first], y[first]
+    splits = (
+        splitter.rows(X, y, np.bincount(copies, table.weights).astype(float))
+        if isinstance(splitter, Splitter)
+        else splitter.split(X, y)
+    )
+    return [(np.flatnonzero(np.isin(copies, fit)), np.flatnonzero(np.isin(copies, check))) for fit, check in splits]
+
+
 def make_splits(splitter: Any, table: Table, y: Floats, groups: Any = None) -> list[Split]:
     """The (fitting, checking) rows of each split, as positions in the table."""
-    if isinstance(splitter, Splitter):
+    if table.copies is not None and _is_free(splitter):
+        splits = _tied(splitter, table, y, table.copies)
+    elif isinstance(splitter, Splitter):
         splits = splitter.rows(table.X, y, table.weights)
     else:
         present = np.ones(len(y), bool) if table.present is None else table.present
@@ -151,3 +193,35 @@ def _placed(rows: Any, places: Rows) -> Rows:
     except IndexError as error:
         raise ValueError(f"cv must hold positions among the {len(places)} rows: {error}.") from None
     return chosen[chosen >= 0]
+
+# %% ../../nbs/01_core/07_splits.ipynb #4faf478f
+_GROUP_FOLDS = 5
+
+
+def read_groups(groups: Any, X: Any) -> Rows | None:
+    """The number of each row's group, or None."""
+    if groups is None:
+        return None
+    check_aligned(X, groups, "groups")
+    if np.shape(groups) not in (np.shape(X)[:1], (*np.shape(X)[:1], 1)) or np.asarray(pd.isna(groups)).any():
+        raise ValueError("groups must hold one label for each row of X, with none missing.")
+    return _places(groups)[:, 0].astype(np.intp)
+
+
+def splitter_for(cv: Any, usual: str, groups: Rows | None, single: bool = False) -> Any:
+    """The splitter for a `cv`, or if that is None, for a criterion's `usual` split. `single` asks for just one."""
+    if groups is None:
+        return as_splitter(usual if cv is None else cv)
+    if not groups.any():
+        raise ValueError("groups has only one group, so none can be held out.")
+    if cv is None:
+        folds = model_selection.GroupKFold(2 if usual == "halves" else min(_GROUP_FOLDS, int(groups.max()) + 1))
+        return check_cv([next(folds.split(groups, groups=groups))]) if single or usual == "halves" else folds
+    if isinstance(cv, Integral):
+        return model_selection.GroupKFold(cv)
+    if _is_free(cv) or isinstance(cv, str | model_selection.PredefinedSplit) or not hasattr(cv, "split"):
+        raise ValueError(
+            "This cv would pass over the groups. Leave cv out, or give a number of folds or a splitter such as "
+            "GroupKFold."
+        )
+    return cv

@@ -76,15 +76,15 @@ _display: ContextVar[_Display | None] = ContextVar("display", default=None)
 
 # %% ../../nbs/01_core/08_work.ipynb #d2eef329
 @contextmanager
-def showing(progress: bool) -> Iterator[_Display]:
+def showing(progress: bool) -> Iterator[None]:
     """Let the loops inside report to one progress bar, or to none."""
-    if (outer := _display.get()) is not None:
-        yield outer
+    if _display.get() is not None:
+        yield
         return
     display = _Display(progress)
     token = _display.set(display)
     try:
-        yield display
+        yield
     finally:
         _display.reset(token)
         if display.bar is not None:
@@ -92,12 +92,20 @@ def showing(progress: bool) -> Iterator[_Display]:
 
 
 def shown(method: _Method) -> _Method:
-    """Decorator: run a method under one progress bar, if its estimator's `progress` asks for it."""
+    """Decorator: run a method under one progress bar, if its estimator's `progress` asks for it.
+
+    If the method fails or is interrupted, the estimator is left as it was.
+    """
 
     @functools.wraps(method)
     def with_bar(model: Any, *arguments: Any, **options: Any) -> Any:
-        with showing(model.progress):
-            return method(model, *arguments, **options)
+        before = dict(vars(model))
+        try:
+            with showing(model.progress):
+                return method(model, *arguments, **options)
+        except BaseException:
+            model.__dict__ = before
+            raise
 
     return cast(_Method, with_bar)
 
@@ -126,8 +134,10 @@ def workers(n_jobs: int | None, seconds: float, portable: bool = False) -> int:
     """How many workers to use for work that would take one of them this long. `portable` work takes any cluster."""
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
         raise ValueError(f"n_jobs must be None, a number of workers, or -1 for all cores, not {n_jobs!r}.")
+    if n_jobs == 1 or (n_jobs is None and seconds < _LEAST_SHARED_SECONDS and not portable):
+        return 1
     backend, configured = joblib.parallel.get_active_backend()
-    cluster = portable and not type(backend).__module__.startswith("joblib._parallel")
+    cluster = not type(backend).__module__.startswith("joblib._parallel")
     if n_jobs is None and seconds < _LEAST_SHARED_SECONDS and not cluster:
         return 1
     wanted = n_jobs or configured or (1 if backend.nesting_level else -1)
@@ -201,16 +211,15 @@ def timed(fit: _Method) -> _Method:
         limit = _Limit(math.inf if seconds is None else time.monotonic() + float(seconds))
         token = _limit.set(limit)
         try:
-            with showing(model.progress) as display:
-                if not display.loops:  # an inner fit's limit is not the whole call's
-                    display.deadline = limit.end
-                fit(model, *arguments, **options)
+            if (display := _display.get()) and not display.loops:  # an inner fit's limit is not the whole call's
+                display.deadline = limit.end
+            fit(model, *arguments, **options)
         finally:
             _limit.reset(token)
         model.cut_short_ = limit.reached
         if limit.reached:
             message = f"The search was cut short at max_time={seconds:g} s. The model is the best found so far."
-            warnings.warn(message, CutShortWarning, stacklevel=2)
+            warnings.warn(message, CutShortWarning, stacklevel=3)
         return model
 
-    return cast(_Method, limited)
+    return shown(cast(_Method, limited))

@@ -36,7 +36,7 @@ def _ranks(sample: Sample) -> Rows:
 
 def _outputs(problem: Problem, rows: Rows, max_size: int) -> Floats:
     """[size, row]: the standardised outputs, on all rows, of the best models for these `rows`."""
-    sample, _, kept, free = problem
+    sample, _, kept, free, _ = problem
     objective, (factor,) = bind(CRITERIA["gcv"], _on_rows(problem, rows)), sample.factors([rows])
     found = search_within(objective, min(max_size, objective.max_size), 3, budget=2**16)
     best = {len(structure): structure for _, structure in reversed(objective.best_first(found))}

@@ -16,11 +16,12 @@ from sklearn.base import clone
 from ..core.bases import Polynomial, candidates
 from ..core.categories import Levels
 from ..core.expressions import Expr, evaluate, substitute, variables_in
-from ..core.formulas import linear_sum
-from ..core.inputs import Floats, Table
+from ..core.formulas import Formula, linear_sum, pruned
+from ..core.inputs import Floats, Table, as_given
 from ..core.saving import register
 from ..core.splits import dealt
 from .averaging import Average, credence, single_path
+from .blocks import laid_out
 from .preparation import LINEAR, Design, Signals, Term, mean_and_spread
 from ..sorting.multistage import Multi
 
@@ -41,6 +42,12 @@ class Sum:
         """The expression, its intercept, and the digits that it needs."""
         coef, means, spreads = np.array([self.coef, self.means, self.spreads])
         return linear_sum(self.terms, coef, means, spreads, self.level, self.scale)
+
+    def after(self, steps: Formula) -> Formula:
+        """The formula that has this sum in place of the output of `steps`."""
+        expr, _, digits = self.written()
+        *hidden, (target, _) = steps.steps
+        return pruned(steps, (*hidden, (target, expr)), max(digits, steps.digits))
 
     def plus(self, weight: float, term: Expr) -> "Sum":
         """This sum with one more term."""
@@ -93,9 +100,11 @@ def _linear_columns(design: Design, rows: Any) -> tuple[list[Term], Floats]:
 
 def _from_estimator(design: Design, y: Floats, estimator: Any, k: int) -> _Member:
     (terms, X), held_out = _linear_columns(design, design.rows), np.empty(len(y))
-    model = clone(estimator).fit(X, y, design.weights)
+    with as_given():
+        model = clone(estimator).fit(X, y, design.weights)
     for fit, check in dealt(design.block[design.rows], 4):
-        held_out[check] = clone(estimator).fit(X[fit], y[fit], design.weights[fit]).predict(X[check])
+        with as_given():
+            held_out[check] = clone(estimator).fit(X[fit], y[fit], design.weights[fit]).predict(X[check])
     steps, arguments = design.signals.steps, [term.expr for term in terms]
     name = f"{type(estimator).__name__}{k}"
     return _Member(
@@ -110,7 +119,8 @@ def _plain(design: Design, X: Floats, degree: int) -> tuple[float, Multi]:
     """A plain search, and its estimated held-out δ²."""
     criterion = "prediction" if degree == 1 else "structure"
     model = Multi(degree, criterion=criterion, freedom=4, patience=6, n_jobs=1)
-    (found,) = model.fit(X, design.signals.table.Y[:, 0], design.signals.weights).selections_
+    with as_given():
+        (found,) = model.fit(X, design.signals.table.Y[:, 0], design.signals.weights).selections_
     possible = 0 < len(found.terms) < design.n_distinct - 2  # or it may just pass through every row
     return found.delta2 / (1 - (len(found.terms) + 1) / found.n_rows) ** 2 if possible else np.inf, model
 
@@ -202,9 +212,10 @@ def _shortened(design: Design, law: Sum, error: float) -> list[tuple[float, Sum]
 
 def blend(table: Table, levels: Levels, networks: Sequence[Any], max_terms: int, n_jobs: int | None = 1) -> Blend:
     """The weighted ensemble for a table's target, and the formulas of up to `max_terms` that imitate it."""
-    y = table.Y[:, 0]
+    layout = laid_out(table, dict(levels))
+    y = layout.table.Y[:, 0]
     logs = 0 < 2 * y.min() < y.max() * (1 - 1e-9)
-    design = Design(Signals(table, levels, table.targets), y, np.array([y, np.log(y)] if logs else [y]), n_jobs)
+    design = Design(Signals(layout, levels, table.targets), np.array([y, np.log(y)] if logs else [y]), n_jobs)
     y, level, scale, shares = y[design.rows], design.levels[0], design.scales[0], design.weights / design.weights.sum()
     averages = design.members([(0, False), (0, True), (1, True)][: 2 + bool(logs)])
     members = [_Member(name, *design.values(each, 0), each.coef) for name, each in zip(["linear", "curved"], averages)]

@@ -25,10 +25,12 @@ from ..core.formulas import Formula, Steps, pruned
 from ..core.inputs import Floats, Rows, Table, read_classes
 from ..core.minimising import minimised
 from ..core.saving import register
+from ..core.slips import screened
 from ..core.splits import dealt
 from ..core.work import shown, track
 from .averaging import N_BLOCKS, Average
 from .blending import Sum, as_sum, distilled, importances
+from .blocks import laid_out
 from .preparation import LINEAR, Design, Signals, strongest
 from .regression import Explained
 
@@ -42,7 +44,9 @@ def _memberships(design: Design, averages: Sequence[Average]) -> Member:
     return (coef, held_out) if len(coef) > 1 else (np.r_[0 * coef, coef], np.r_[0 * held_out, held_out])
 
 
-def _logistic(design: Design, codes: Rows, n_classes: int, strength: float, guides: Sequence[Average] = ()) -> Member:
+def _logistic(
+    design: Design, codes: Rows, weights: Floats, n_classes: int, strength: float, guides: Sequence[Average] = ()
+) -> Member:
     """Ridge logistic regression on the linear terms, and on the curved ones that the `guides` lean on most."""
 
     def fitted(rows: Any, hints: Sequence[Floats]) -> Floats:
@@ -53,7 +57,7 @@ def _logistic(design: Design, codes: Rows, n_classes: int, strength: float, guid
         if len(seen) > 1 and len(columns):
             solver = "newton-cholesky" if len(columns) * n_classes < 300 else "lbfgs"
             model = LogisticRegression(solver=solver, tol=1e-8 if solver[0] == "n" else 1e-5, max_iter=1000)
-            model.fit(design.lines[columns][:, rows].T, codes[rows], design.weights[rows] / strength)  # sets the ridge
+            model.fit(design.lines[columns][:, rows].T, codes[rows], weights[rows] / strength)  # sets the ridge
             coef[np.ix_(seen[-len(model.coef_) :], np.r_[0, columns])] = np.c_[model.intercept_, model.coef_]
         return coef
 
@@ -63,11 +67,11 @@ def _logistic(design: Design, codes: Rows, n_classes: int, strength: float, guid
     return fitted(slice(None), [guide.coef for guide in guides]), held_out
 
 
-def _members(design: Design, codes: Rows, n_classes: int) -> list[Member]:
+def _members(design: Design, codes: Rows, weights: Floats, n_classes: int) -> list[Member]:
     averages = design.members([(k, rich) for k in range(len(design.targets)) for rich in (False, True)])
     linear, rich = averages[::2], averages[1::2]
     recipes = track([(0.1, ()), (3, ()), (1, rich)], 3, "Calibrating")
-    logistic = [_logistic(design, codes, n_classes, strength, guides) for strength, guides in recipes]
+    logistic = [_logistic(design, codes, weights, n_classes, strength, guides) for strength, guides in recipes]
     return [_memberships(design, linear), _memberships(design, rich), *logistic]
 
 
@@ -103,11 +107,25 @@ def _calibrated(members: list[Member], codes: Rows, weights: Floats) -> tuple[Fl
     return coef, float(-(truth * log_chances(v)).sum(axis=0) @ weights / n)
 
 # %% ../../nbs/04_modelling/04_classification.ipynb #eb817ae8
+def _shortened(design: Design, coef: Floats, max_terms: int) -> Floats:
+    """Scores of at most so many terms, with constants that keep each class's share as the long ones have it."""
+    lines = design.lines[: len(design.terms) + 1]
+    short = np.array([distilled(lines, w @ design.lines, design.weights, max_terms)[0][-1] for w in coef])
+
+    def log_shares(scores: Floats) -> Floats:
+        scores = np.vstack([0 * scores, scores]) if len(scores) == 1 else scores  # the odds are against the first class
+        shares: Floats = np.log(np.exp(log_softmax(scores, axis=0)) @ design.weights + 1e-300)
+        return shares[1:] - shares[0] if len(coef) == 1 else shares
+
+    wanted = log_shares(coef @ design.lines)
+    for _ in range(20):
+        short[:, 0] += wanted - log_shares(short @ lines)
+    return short
+
+
 def _scores(design: Design, coef: Floats, max_terms: int | None) -> list[Sum]:
     coef = coef[1:] - coef[0] if len(coef) == 2 else coef - coef.mean(axis=0)
-    if max_terms is not None:
-        lines = design.lines[: len(design.terms) + 1]
-        coef = np.array([distilled(lines, w @ design.lines, design.weights, max_terms)[0][-1] for w in coef])
+    coef = coef if max_terms is None else _shortened(design, coef, max_terms)
     return [as_sum(design, w, 0.0, 1.0, negligible=0.003) for w in coef]
 
 
@@ -176,18 +194,21 @@ class GMDHClassifier(TableClassifier, Explained):
             check_scalar(self.max_terms, "max_terms", Integral, min_val=0)
         levels = find_levels(X)
         table, classes = read_classes(X, y, sample_weight, reader(levels))
-        table = table if self.class_weight is None else _reweighted(table, classes, self.class_weight)
-        codes, labels = table.Y[:, 0].astype(np.intp), [str(label) for label in classes]
-        signals = Signals(table, levels, [f"P({label})" for label in labels])
-        design = Design(signals, table.Y[:, 0], np.eye(len(classes))[codes].T[int(len(classes) == 2) :], self.n_jobs)
-        members = _members(design, codes[design.rows], len(classes))
-        coef, log_loss = _calibrated(members, codes[design.rows], design.weights)
+        table = screened(table, gaps=True, labelled=dict(levels), classes=True)
+        layout = laid_out(table, dict(levels), len(classes))
+        if self.class_weight is not None:
+            layout = layout._replace(table=_reweighted(layout.table, classes, self.class_weight))
+        codes, labels = layout.table.Y[:, 0].astype(np.intp), [str(label) for label in classes]
+        signals = Signals(layout, levels, [f"P({label})" for label in labels])
+        design = Design(signals, np.eye(len(classes))[codes].T[int(len(classes) == 2) :], self.n_jobs)
+        # A rare class is among the working rows whole, and its rows must count as whole rows.
+        weights = signals.weights[design.rows] * layout.chances.max() / layout.chances
+        members = _members(design, codes[design.rows], weights, len(classes))
+        coef, log_loss = _calibrated(members, codes[design.rows], weights)
         scores = _scores(design, coef, self.max_terms)
         shares = importances(signals, design.rows, scores)
-        whole = signals.steps.formula(_probabilities(signals.steps, [score.written()[0] for score in scores], labels))
-        self._finish(
-            table, pruned(replace(whole, levels=levels, fills=tuple(signals.fills)), whole.steps, whole.digits)
-        )
+        whole = signals.formula(_probabilities(signals.steps, [score.written()[0] for score in scores], labels))
+        self._finish(table, pruned(whole, whole.steps, whole.digits))
         self.classes_, self.log_loss_, self.feature_importances_ = classes, log_loss, np.array(shares)
         return self
 
@@ -212,6 +233,6 @@ class GMDHClassifier(TableClassifier, Explained):
     def summary(self) -> Summary:
         """The held-out log-loss and the rule, as text."""
         rule = self.rule_
-        return Summary(
-            f"GMDHClassifier for {len(self.classes_)} classes\nheld-out log-loss: {self.log_loss_:.3g}\n\n{rule}"
-        )
+        lines = [f"GMDHClassifier for {len(self.classes_)} classes", f"held-out log-loss: {self.log_loss_:.3g}"]
+        lines += [f"outliers set aside: {len(self.outliers_)}"] if len(self.outliers_) else []
+        return Summary("\n".join([*lines, *self._codes_text(), "", rule]))

@@ -25,7 +25,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..core.bases import Basis, candidates, chosen_basis
 from ..core.criteria import CRITERIA
-from ..core.estimators import Summary
+from ..core.estimators import Summary, by_term
 from ..core.expressions import Expr, evaluate, product, total, var, variables_in
 from ..core.formulas import Formula
 from ..core.inputs import Floats, as_columns, check_aligned, column_names, read_rows
@@ -35,6 +35,7 @@ from ..core.saving import register
 from ..core.work import check_memory, shown, track
 from .differences import Whitener, noise_levels, step_nodes, step_weights, unbroken
 from .laws import standard_errors
+from .misfit import MOST_ROWS, lack_of_fit, warn_of_misfit
 from .processes import as_states, as_times, read_process
 from ..sorting.multistage import search_within
 
@@ -128,9 +129,15 @@ class Equation:
 
     formula_: Formula
     terms_: list[str]
-    coef_: Floats
+    multipliers: Floats
     standard_errors_: Floats
     intercept_: float
+    lack_of_fit_: str = ""
+
+    @property
+    def coefficients_(self) -> pd.Series:
+        """A Series of the coefficient of each term."""
+        return by_term(self.multipliers, self.terms_)
 
     def __repr__(self) -> str:
         return repr(self.formula_)
@@ -216,6 +223,23 @@ def _together(analogue: _Analogue, alone: dict[int, _Fit], max_terms: int | None
     return fits if fits[0].misfit < 1.5 else alone
 
 
+_MISFIT = 4  # the whitened residuals' mean square, which noise alone would keep near 1
+_NEGLIGIBLE = 1e-3  # of the steps
+
+
+def _misfit(analogue: _Analogue, i: int, fit: _Fit, names: tuple[str, ...]) -> str:
+    """Where noise in the readings cannot explain the residuals: do they follow the states, as random pushes do not?"""
+    if not fit.disturbance and fit.misfit < _MISFIT:
+        return ""
+    rows = slice(None, None, -(-len(analogue.steps) // MOST_ROWS))
+    steps = (analogue.differences @ analogue.values[:, i])[rows]
+    slopes = analogue.columns[rows, fit.chosen]
+    if np.linalg.norm(steps - slopes @ fit.coef) < _NEGLIGIBLE * np.linalg.norm(steps):
+        return ""
+    midway = analogue.values[analogue.nodes[rows, :2]].mean(axis=1)
+    return lack_of_fit(midway, steps, slopes @ fit.coef, slopes, np.ones(len(steps)), names)
+
+
 def _equations(
     analogue: _Analogue, labels: list[str], names: tuple[str, ...], max_terms: int | None
 ) -> dict[str, Equation]:
@@ -224,10 +248,15 @@ def _equations(
     if all(fit.misfit < 1.5 for fit in fits.values()) and n * n * analogue.columns.size < 2e7:
         fits = _together(analogue, fits, max_terms)
     equations = {}
-    for name, (chosen, coef, errors, law, *_) in zip(names, fits.values()):
+    for i, (chosen, coef, errors, law, *_) in fits.items():
+        name = names[i]
         varies, formula = np.array(chosen, int) > 0, Formula(names, ((f"d{name}_dt", law),))
         terms = [labels[j] for j in chosen if j]
-        equations[name] = Equation(formula, terms, coef[varies], errors[varies], float(coef[~varies].sum()))
+        unexplained = _misfit(analogue, i, fits[i], names)
+        equations[name] = Equation(
+            formula, terms, coef[varies], errors[varies], float(coef[~varies].sum()), unexplained
+        )
+        warn_of_misfit(f"d{name}_dt", unexplained)
     return equations
 
 # %% ../../nbs/04_modelling/12_dynamics.ipynb #8c463ad6
@@ -306,7 +335,8 @@ class DynamicsFinder(BaseEstimator):
     """Find a system of differential equations from sampled, noisy trajectories.
 
     Once fitted it has `formula_`, with an output for each rate; `noise_`, each state's estimated noise; and
-    `equations_`, which holds by state an equation's `terms_`, `coef_`, `standard_errors_`, `intercept_` and `formula_`.
+    `equations_`, which holds by state an equation's `terms_`, `coefficients_`, `standard_errors_`, `intercept_`,
+    `formula_` and `lack_of_fit_`.
 
     Parameters
     ----------
@@ -413,4 +443,7 @@ class DynamicsFinder(BaseEstimator):
         """The equations and the estimated noise, as text."""
         check_is_fitted(self)
         noise = ", ".join(f"{name} {level:.3g}" for name, level in zip(self.equations_, self.noise_))
-        return Summary(f"DynamicsFinder\nnoise: {noise}\n\n{self.formula_}")
+        doubts = "".join(
+            f"{name}: {found.lack_of_fit_}\n" for name, found in self.equations_.items() if found.lack_of_fit_
+        )
+        return Summary(f"DynamicsFinder\nnoise: {noise}\n{doubts}\n{self.formula_}")

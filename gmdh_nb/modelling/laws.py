@@ -6,7 +6,7 @@
 __all__ = ['standard_errors', 'Law', 'LawFinder']
 
 # %% ../../nbs/04_modelling/08_laws.ipynb #6cba2537
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,13 +17,14 @@ from ..core.bases import Basis
 from ..core.criteria import Criterion, SequentialPair, as_criterion
 from ..core.estimators import Summary
 from ..core.expressions import Expr, evaluate
-from ..core.inputs import Floats, Table
+from ..core.inputs import Floats, Rows, Table
 from ..core.moments import Sample, triangle
 from ..core.objective import Found, Objective, Problem
 from ..core.projection import Fold, Projection
 from ..core.saving import register
-from ..core.splits import dealt, variance_ranks
+from ..core.splits import Split, dealt, variance_ranks
 from .balance import RULES, altered
+from .misfit import MOST_ROWS, lack_of_fit, warn_of_misfit
 from ..sorting.multistage import search_within
 from ..sorting.selection import Row, Selection, SortingRegressor
 
@@ -63,12 +64,20 @@ def _errors_of(sample: Sample, terms: list[int]) -> Floats:
     return result
 
 
-def _stability(problem: Problem, finalists: Sequence[Sequence[str]]) -> dict[str, float]:
-    sample, _, kept, free = problem
+def _misfit(sample: Sample, ranks: Rows, terms: list[int], law: Expr, inputs: Sequence[str]) -> str:
+    distinct = np.unique(ranks, return_index=True)[1]
+    rows = distinct[:: -(-len(distinct) // MOST_ROWS)]
+    X, roots = sample.X[rows], np.sqrt(np.bincount(ranks, sample.weights)[ranks[rows]])
+    slopes = sample.columns(rows, weighted=False)[:, np.array([-1, *terms]) + 1] * roots[:, None]
+    return lack_of_fit(X, sample.y[rows], evaluate(law, X.T) + np.zeros(len(X)), slopes, roots, inputs)
+
+
+def _stability(problem: Problem, ranks: Rows, finalists: Sequence[Sequence[str]]) -> dict[str, float]:
+    sample, _, kept, free, _ = problem
     places = {sample.labels[j]: j for j in free}
     used = sorted({places[label] for terms in finalists for label in terms if label in places})
     structures = [tuple(k for k, j in enumerate(used) if sample.labels[j] in terms) for terms in finalists]
-    folds = dealt(variance_ranks(sample.X, sample.y, sample.weights), 10)
+    folds = dealt(ranks, 10)
     blocks, rng = sample.factors([rows for _, rows in folds]), np.random.default_rng(0)
     wins: list[str] = []
     for _ in range(24):
@@ -90,6 +99,7 @@ class Law(Selection):
     stability: tuple[tuple[str, float], ...]
     rivals: tuple[Row, ...]  # each with its distance from the law
     relative: bool
+    misfit: str = ""
 
 # %% ../../nbs/04_modelling/08_laws.ipynb #2ea3e2c8
 def _law_text(target: str, law: Law) -> str:
@@ -100,7 +110,8 @@ def _law_text(target: str, law: Law) -> str:
     rivals = "; ".join(str(list(terms)) for _, terms in law.rivals) or "none"
     errors = "relative" if law.relative else "absolute"
     head = f"{target}: {len(law.terms)} of {law.n_candidates} terms, {errors} errors"
-    return f"{head}\n{table.to_string(float_format='{:.4g}'.format) if law.terms else ''}\nrivals: {rivals}"
+    numbers = table.to_string(float_format="{:.4g}".format) if law.terms else ""
+    return f"{head}\n{numbers}\nrivals: {rivals}\n{law.misfit}".rstrip()
 
 # %% ../../nbs/04_modelling/08_laws.ipynb #13cc757d
 @register
@@ -129,6 +140,7 @@ class LawFinder(SortingRegressor):
 
     selections_: tuple[Law, ...]
     cv, refit, n_jobs = None, True, None
+    _floors = False
 
     def __init__(
         self,
@@ -146,7 +158,7 @@ class LawFinder(SortingRegressor):
     def _streams(self) -> bool:
         return False
 
-    def _criterion(self) -> Criterion:
+    def _criterion(self, groups: Any = None) -> Criterion:
         return (
             SequentialPair("regularity", "symmetric_bias")
             if self.method == "redefinition"
@@ -179,14 +191,28 @@ class LawFinder(SortingRegressor):
         rows = {terms: value for value, terms in (*evidence.top, *evidence.path)}
         level = rows.get(chosen.terms, evidence.top[0][0])
         gaps = sorted((0.0 if value == level else value - level, terms) for terms, value in rows.items())
+        terms = list(map(sample.labels.index, chosen.terms))
+        ranks = variance_ranks(sample.X, sample.y, problem.sample.weights)
         law = Law(
             **vars(chosen),
-            standard_errors=tuple(_errors_of(problem.sample, list(map(sample.labels.index, chosen.terms))).tolist()),
-            stability=tuple(_stability(problem, [terms for _, terms in gaps[:20]]).items()),
+            standard_errors=tuple(_errors_of(problem.sample, terms).tolist()),
+            stability=tuple(_stability(problem, ranks, [rival for _, rival in gaps[:20]]).items()),
             rivals=tuple((gap, terms) for gap, terms in gaps if gap < 6 and not set(terms) >= set(chosen.terms)),
             relative=problem is not plain,
+            misfit=_misfit(problem.sample, ranks, terms, expr, problem.inputs),
         )
         return law, expr, digits
+
+    def _fit(
+        self,
+        table: Table,
+        terms: Mapping[str, Expr],
+        samples: Iterable[tuple[Sample, Sequence[Split]]],
+        criterion: Criterion,
+    ) -> None:
+        super()._fit(table, terms, samples, criterion)
+        for target, law in zip(table.targets, self.selections_):
+            warn_of_misfit(target, law.misfit)
 
     def _by_rule(self, problem: Problem, evidence: Selection) -> tuple[Selection, Expr, int]:
         path = [terms for value, terms in evidence.path if value < np.inf] or [evidence.terms]
@@ -196,6 +222,11 @@ class LawFinder(SortingRegressor):
         chosen, expr, digits = super()._select(Problem(problem.sample, [], terms, []), as_criterion("structure"), 0)
         top = tuple(sorted(rows, key=lambda row: row[0]))[:10]
         return replace(chosen, criterion=self.method, path_criterion=self.method, path=rows, top=top), expr, digits
+
+    @property
+    def lack_of_fit_(self) -> Any:
+        """A sentence on any pattern that the law leaves in its residuals; empty if there is none."""
+        return self._each(lambda k: self.selections_[k].misfit)
 
     @property
     def standard_errors_(self) -> Any:

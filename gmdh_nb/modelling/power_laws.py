@@ -7,23 +7,30 @@ __all__ = ['PowerLaw']
 
 # %% ../../nbs/04_modelling/09_power_laws.ipynb #348089f9
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import permutations
 from numbers import Integral
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from sklearn.utils import check_scalar
 
-from ..core.estimators import FormulaRegressor, Summary
+from ..core.copies import counted
+from ..core.estimators import FormulaRegressor, Summary, as_shares, by_term
 from ..core.exports import render, text_dialect, text_name
-from ..core.expressions import Expr, product, total, var
+from ..core.expressions import Expr, evaluate, product, total, var, variables_in
 from ..core.formulas import Formula
-from ..core.inputs import Floats, one_target, read_table
+from ..core.inputs import Floats, Table, as_given, one_target, read_table
+from ..core.sampling import rarity, sampled
 from ..core.saving import register
+from ..core.slips import screened
 from ..core.splits import variance_ranks
 from ..core.work import shown, track
 from .laws import standard_errors
+from .misfit import MOST_ROWS, lack_of_fit, warn_of_misfit
+from .preparation import mean_and_spread
 from ..sorting.multistage import Multi
 
 # %% ../../nbs/04_modelling/09_power_laws.ipynb #bf5ae22b
@@ -38,14 +45,22 @@ class _Fit(NamedTuple):
 class _Logs:
     """A table as centred logarithms and signs, with the rows weighted."""
 
-    def __init__(self, X: Floats, y: Floats, weights: Floats, rows: Any = slice(None)) -> None:
-        self.odd, self.signed = np.flatnonzero(X.min(axis=0) <= 0), X.min(axis=0) < 0  # judged on all rows
-        X, y, weights = X[rows], y[rows], weights[rows]
+    def __init__(self, X: Floats, y: Floats, weights: Floats, counts: Floats, n_logs: int = 0) -> None:
+        """A row stands for `counts` rows, and one with none is left out. The last `n_logs` columns are logarithms."""
+        self.n_plain, is_log = X.shape[1] - n_logs, np.arange(X.shape[1]) >= X.shape[1] - n_logs
+        self.signed = (X.min(axis=0) < 0) | is_log  # judged on all rows
+        self.odd = np.flatnonzero((X.min(axis=0) <= 0) | is_log)
+        rows = np.flatnonzero(counts)
+        X, y, weights, counts = X[rows], y[rows], weights[rows], counts[rows] / counts[rows].mean()
         logs = np.log(np.abs(X), out=np.zeros(X.shape), where=X != 0)
         self.centres = logs.sum(axis=0) / np.maximum((X != 0).sum(axis=0), 1)
         self.logs = (logs - self.centres) * (X != 0)
-        self.signs, self.varying = np.sign(X[:, self.odd]), np.ptp(X, axis=0) > 1e-13 * np.abs(X).max(axis=0)
-        self.weights, self.y = weights, y * weights
+        self.signs = np.sign(X[:, self.odd])
+        self.varying = (np.ptp(X, axis=0) > 1e-13 * np.abs(X).max(axis=0)) & ~is_log
+        self.weights = weights * np.sqrt(counts)
+        self.y = y * self.weights
+        self.price = math.log(len(y)) + 2 * math.log(1 + self.varying.sum())  # of a parameter
+        self.jacobian = 2 * float(counts @ np.log(weights))  # makes absolute and relative errors comparable
 
     def products(self, powers: Floats) -> Floats:
         values: Floats = np.exp(self.logs @ powers.T) * self.weights[:, None]
@@ -57,18 +72,23 @@ class _Logs:
         result: NDArray[np.bool_] = (powers != 0) & ~self.signed
         return result
 
+    def _n_parameters(self, powers: Floats) -> int:
+        """A logarithm has nothing to fit, but beside a power of the same input it only bends that power."""
+        plain, logs = powers[:, : self.n_plain], powers[:, self.n_plain :]
+        return int(len(powers) + np.count_nonzero(plain) + (np.count_nonzero(plain * logs) if logs.size else 0))
+
     def solve(self, powers: Floats) -> _Fit:
         """The best coefficients for these powers."""
         columns, n = self.products(powers), len(self.y)
-        norms, k = np.linalg.norm(columns, axis=0), len(powers) + np.count_nonzero(powers)
+        norms, k = np.sqrt(np.einsum("ij,ij->j", columns, columns)), self._n_parameters(powers)
         sound = np.isfinite(norms).all() and norms.all() and np.abs(powers).max() < 12
         if not sound or k > max(n - 2, 1):
             return _Fit(powers, np.zeros(len(powers)), np.zeros_like(columns), self.y, math.inf)
         coef = np.linalg.lstsq(columns / norms, self.y, rcond=1e-9)[0] / norms
         errors = self.y - columns @ coef
         squares = max(errors @ errors, 1e-22 * (self.y @ self.y), 1e-300)
-        charge = k * (math.log(n) + 2 * math.log(1 + self.varying.sum())) * n / max(int(n - k - 1), 1)
-        return _Fit(powers, coef, columns, errors, n * math.log(squares) - 2 * np.log(self.weights).sum() + charge)
+        charge = k * self.price * n / max(int(n - k - 1), 1)
+        return _Fit(powers, coef, columns, errors, n * math.log(squares) - self.jacobian + charge)
 
     def slopes(self, fit: _Fit) -> Floats:
         """The output's derivatives by the coefficients, then by the free powers."""
@@ -164,8 +184,9 @@ def _logarithmic(table: _Logs) -> Floats:
     rows, powers = table.y != 0, np.zeros((1, len(table.signed)))
     if rows.sum() > 3:
         model = Multi(criterion="structure", patience=2)
-        model.fit(table.logs[rows], np.log(np.abs(table.y / table.weights)[rows]))
-        powers[0, [int(term[1:]) for term in model.terms_]] = model.coef_
+        with as_given():
+            model.fit(table.logs[rows], np.log(np.abs(table.y / table.weights)[rows]))
+        powers[0, [int(term[1:]) for term in model.terms_]] = model.coefficients_
     powers[:, table.odd] = powers[:, table.odd].clip(0)
     return np.where(table.signed, powers.round().clip(0, 2), powers)
 
@@ -183,23 +204,96 @@ def _search(table: _Logs, max_products: int) -> _Fit:
         best = grown
     return best
 
+# %% ../../nbs/04_modelling/09_power_laws.ipynb #b829e7bb
+_CLOSE = 0.35  # powers that differ by less may stand for a logarithm
+
+
+def _with_logarithms(powers: Floats, table: _Logs) -> Iterator[Floats]:
+    """Structures in which a product that is close to another, or to a constant, gives way to logarithms."""
+    m = table.n_plain
+    bases = powers if not powers.any(axis=1).all() else np.vstack([powers, 0 * powers[0]])
+    for a, b in permutations(range(len(bases)), 2):
+        gaps = np.abs(bases[a] - bases[b])
+        differing = np.flatnonzero(gaps)
+        if bases[b].any() and 0 < gaps.max() < _CLOSE and not np.isin(differing, table.odd).any():
+            logs = bases[a] + np.eye(2 * m)[m + differing]
+            yield np.unique(np.vstack([np.delete(bases, b, 0), logs]), axis=0)
+
+
+def _widened(X: Floats) -> Floats:
+    """The inputs, then their logarithms; ones for those that have none."""
+    return np.hstack([X, np.log(X, out=np.ones(X.shape), where=X.min(axis=0) > 0)])
+
+
+def _best_with_logarithms(table: _Logs, powers: Floats, max_products: int) -> Floats:
+    best = table.solve(powers)
+    while fits := [
+        _settled(table, table.refine(start), max_products) for start in _with_logarithms(best.powers, table)
+    ]:
+        better = _best([best, *(fit for fit in fits if fit.powers.any(axis=1).sum() <= max_products)])
+        if better.criterion > best.criterion - 1e-3:
+            break
+        best = better
+    return best.powers
+
 # %% ../../nbs/04_modelling/09_power_laws.ipynb #7b222f2e
-def _found(X: Floats, y: Floats, max_products: int) -> tuple[_Logs, _Fit, bool]:
-    rows = np.argsort(variance_ranks(X, y, None))[:: -(-len(y) // 2000)]
+_WORKING_ROWS = 2000
+
+
+def _counts(table: Table) -> tuple[Floats, Floats]:
+    """How many rows each one stands for: in the whole fit, and among the working rows. Copies go to their original."""
+    y = table.Y[:, 0]
+    counts: Floats = np.ones(len(y))
+    if table.copies is not None:
+        counts = np.bincount(np.unique(table.copies, return_index=True)[1][table.copies], minlength=len(y)).astype(
+            float
+        )
+    order = np.argsort(variance_ranks(table.X, y, None), kind="stable")
+    distinct = order[counts[order] > 0]
+    rows, chances = sampled(np.arange(len(distinct)), rarity(y[None, distinct], counts[distinct]), _WORKING_ROWS)
+    working = np.zeros(len(y))
+    working[distinct[rows]] = counts[distinct[rows]] / chances
+    return counts, working
+
+
+def _found(X: Floats, y: Floats, counts: Floats, working: Floats, max_products: int) -> tuple[_Logs, _Fit, bool]:
+    """The law, over the inputs and then their logarithms; and whether its errors are relative."""
     options = [np.ones(len(y)), *([1 / np.abs(y)] if (y > 0).all() or (y < 0).all() else [])]
-    fits = [_search(_Logs(X, y, w, rows), max_products) for w in options]
+    m, wide, fits = X.shape[1], _widened(X), []
+    for weights in options:
+        powers = np.pad(_search(_Logs(X, y, weights, working), max_products).powers, [(0, 0), (0, m)])
+        sample = _Logs(wide, y, weights, working, m)
+        fits.append(sample.solve(_best_with_logarithms(sample, powers, max_products)))
     relative = _best(fits) is not fits[0]
-    table = _Logs(X, y, options[relative])
+    table = _Logs(wide, y, options[relative], counts, m)
     fit = table.refine(fits[relative].powers, 100)
-    sizes = np.abs((table.y - fit.errors) / table.weights)
+    sizes = np.abs(y)
+    sizes[counts > 0] = np.abs((table.y - fit.errors) / table.weights)
     if relative and (sizes > 0.2 * np.abs(y)).all():  # weights from the noisy y favour the rows that came out low
-        table = _Logs(X, y, 1 / sizes)
+        table = _Logs(wide, y, 1 / sizes, counts, m)
         fit = table.refine(fit.powers, 100)
     return table, fit, relative
 
 
-def _written(powers: Floats) -> Expr:
-    return product(*(var(j) if p == 1 else ("pow", var(j), p) for j, p in enumerate(powers.tolist()) if p))
+def _misfit(table: _Logs, fit: _Fit, X: Floats, inputs: tuple[str, ...]) -> str:
+    y = table.y / table.weights
+    rows = np.argsort(y, kind="stable")[:: -(-len(y) // MOST_ROWS)]
+    fitted = y - fit.errors / table.weights
+    return lack_of_fit(X[rows], y[rows], fitted[rows], table.slopes(fit)[rows], table.weights[rows], inputs)
+
+
+def _written(powers: Floats, logs: Floats) -> Expr:
+    factors = [(var(j), p) for j, p in enumerate(powers.tolist())]
+    factors += [(("log", var(j)), p) for j, p in enumerate(logs.tolist())]
+    return product(*(base if p == 1 else ("pow", base, p) for base, p in factors if p))
+
+
+def _importances(terms: Sequence[Expr], X: Floats) -> Floats:
+    """For each input, the spread of the sum of the terms that read it, as a share."""
+    effects = np.zeros(X.T.shape)
+    for term in terms:
+        effects[list(set(variables_in(term)))] += evaluate(term, X.T)
+    return as_shares(mean_and_spread(effects, np.ones(len(X)))[1])
 
 
 @register
@@ -207,7 +301,9 @@ class PowerLaw(FormulaRegressor):
     """A sum of products of the inputs, with powers that need not be whole numbers.
 
     Once fitted it has `exponents_` and their `exponent_errors_` (a row for each product, a column for each input),
-    `coef_`, `intercept_`, `terms_`, `formula_`, and `relative_`, which says whether relative error was minimised.
+    `coefficients_`, `intercept_`, `terms_`, `feature_importances_`, `formula_`, `lack_of_fit_` as in `LawFinder`, and
+    `relative_`, which says whether relative error was minimised. A product may also have an input's logarithm as a
+    factor, which `logarithms_` marks with a 1.
     A column with zeros gets only positive powers, and one with negative values only the powers 1 and 2.
 
     Parameters
@@ -220,9 +316,12 @@ class PowerLaw(FormulaRegressor):
 
     exponents_: Floats
     exponent_errors_: Floats
-    coef_: Floats
+    logarithms_: Floats
+    multipliers_: Floats
+    feature_importances_: Floats
     intercept_: float
     relative_: bool
+    lack_of_fit_: str = ""
 
     def __init__(self, max_terms: int = 3, *, progress: bool = True) -> None:
         self.max_terms, self.progress = max_terms, progress
@@ -231,10 +330,12 @@ class PowerLaw(FormulaRegressor):
     def fit(self, X: Any, y: Any) -> Self:
         """Find the products, their powers and their coefficients."""
         check_scalar(self.max_terms, "max_terms", Integral, min_val=1)
-        given = one_target(read_table(X, y), "PowerLaw")
+        given = counted(screened(one_target(read_table(X, y), "PowerLaw")))
+        counts, working = _counts(given)
+        m = len(given.inputs)
         scale = np.abs(given.Y).max() or 1.0
         with np.errstate(all="ignore"):
-            table, fit, relative = _found(given.X, given.Y[:, 0] / scale, self.max_terms)
+            table, fit, relative = _found(given.X, given.Y[:, 0] / scale, counts, working, self.max_terms)
             coef, errors = scale * fit.coef * np.exp(-fit.powers @ table.centres), np.zeros(fit.powers.shape)
             errors[table.free(fit.powers)] = standard_errors(table.slopes(fit), fit.errors, len(table.y))[len(coef) :]
         if not (np.isfinite(coef) & ((coef != 0) | (fit.coef == 0))).all():
@@ -244,12 +345,16 @@ class PowerLaw(FormulaRegressor):
         varies, shares = np.abs(fit.powers).sum(axis=1) > 0, np.linalg.norm(fit.columns * fit.coef, axis=0)
         order = [k for k in np.argsort(-shares) if varies[k]]
         intercept = float(coef[~varies].sum())
-        law = total(intercept, *(product(float(coef[k]), _written(fit.powers[k])) for k in order))
-        formula = Formula(given.inputs, ((given.targets[0], law),))
+        terms = [product(float(coef[k]), _written(fit.powers[k, :m], fit.powers[k, m:])) for k in order]
+        formula = Formula(given.inputs, ((given.targets[0], total(intercept, *terms)),))
         formula.run(given.X)  # an overflow must show now
+        misfit = _misfit(table, fit, given.X[counts > 0], given.inputs)
+        warn_of_misfit(given.targets[0], misfit)
         self._finish(given, formula)
-        self.exponents_, self.exponent_errors_, self.coef_ = fit.powers[order], errors[order], coef[order]
-        self.intercept_, self.relative_ = intercept, relative
+        self.exponents_, self.logarithms_ = fit.powers[order, :m], fit.powers[order, m:]
+        self.exponent_errors_, self.multipliers_ = errors[order, :m], coef[order]
+        self.intercept_, self.relative_, self.lack_of_fit_ = intercept, relative, misfit
+        self.feature_importances_ = _importances(terms, given.X)
         return self
 
     @property
@@ -257,7 +362,13 @@ class PowerLaw(FormulaRegressor):
         """The products, as text."""
         self._check_fitted()
         names = [text_name(name) for name in self.formula_.inputs]
-        return [render(_written(powers), names, text_dialect(4)) for powers in self.exponents_]
+        return [render(_written(*each), names, text_dialect(4)) for each in zip(self.exponents_, self.logarithms_)]
+
+    @property
+    def coefficients_(self) -> pd.Series:
+        """A Series of the coefficient of each product."""
+        terms = self.terms_
+        return by_term(self.multipliers_, terms)
 
     def summary(self) -> Summary:
         """The formula, and each power with its standard error, as text."""
@@ -267,4 +378,4 @@ class PowerLaw(FormulaRegressor):
             lines.append(
                 f"product {k + 1}: {name} to the {self.exponents_[k, j]:.6g} ± {self.exponent_errors_[k, j]:.2g}"
             )
-        return Summary("\n".join([*lines, "", repr(self.formula_)]))
+        return Summary("\n".join([*lines, *filter(None, [self.lack_of_fit_]), "", repr(self.formula_)]))

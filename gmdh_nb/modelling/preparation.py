@@ -7,19 +7,22 @@ __all__ = ['LINEAR', 'LOG', 'HINGE', 'SQUARE', 'PRODUCT', 'Term', 'mean_and_spre
 
 # %% ../../nbs/04_modelling/01_preparation.ipynb #42d5cb31
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from .. import _kernels
 from ..core.categories import Levels
 from ..core.expressions import Expr, evaluate, total, var
-from ..core.formulas import Steps
-from ..core.inputs import Floats, Rows, Table
+from ..core.formulas import Formula, Steps
+from ..core.inputs import Floats, Rows
 from ..core.objective import rounded
-from ..core.splits import variance_ranks
 from ..core.work import run_tasks, track, workers
 from .averaging import N_BLOCKS, Average, average
+from .blocks import Layout
 
 # %% ../../nbs/04_modelling/01_preparation.ipynb #e8807a3d
 LINEAR, LOG, HINGE, SQUARE, PRODUCT = 3.0, 5.0, 20.0, 40.0, 60.0  # each family's κ
@@ -43,14 +46,40 @@ def mean_and_spread(values: Floats, weights: Floats) -> tuple[Floats, Floats]:
     return mean, np.where(spread > 1e-14 * np.abs(mean), spread, 0)
 
 # %% ../../nbs/04_modelling/01_preparation.ipynb #95b9fa4c
+_LEAST_ROWS = 2.5  # behind any coefficient: more than two
+_USUAL_CODES = (-999.0, -9999.0)
+_CODE_RANGES = 10  # so far below the values seen, a usual code is no measurement
+
+
 class Signals:
     """The steps of a formula under construction, with their values on a table."""
 
-    def __init__(self, table: Table, levels: Levels, outputs: Sequence[str]) -> None:
+    def __init__(self, layout: Layout, levels: Levels, outputs: Sequence[str]) -> None:
+        self.layout, table = layout, layout.table
         self.table, self.levels, self.steps = table, levels, Steps(table.inputs, outputs)
         self.weights = np.ones(len(table.X)) if table.weights is None else table.weights
         self.values = list(np.ascontiguousarray(table.X.T))
         self.fills: list[tuple[int, float]] = []
+        self.known: dict[int, list[int]] = {}  # for a category, the labels that have rows enough to be learned
+        self.least = min(_LEAST_ROWS, float(layout.support.sum()) / N_BLOCKS)
+
+    def enough(self, rows: NDArray[np.bool_]) -> bool:
+        """Whether a coefficient may rest on these rows."""
+        return bool(self.layout.support @ rows >= self.least)
+
+    def formula(self, results: Sequence[Expr]) -> Formula:
+        """The finished formula, which reads gaps, codes and labels."""
+        low, high = _kernels.active.column_ends(self.table.X)
+        unlikely = [
+            (j, code)
+            for code in _USUAL_CODES
+            for j in np.flatnonzero((low >= 0) | (low - code > _CODE_RANGES * (high - low))).tolist()
+            if j not in self.known
+        ]
+        codes = tuple(sorted({*self.table.codes, *unlikely}))
+        return replace(
+            self.steps.formula(results), levels=self.levels, fills=tuple(self.fills), codes=codes, loose=True
+        )
 
     def step(self, name: str, expr: Expr) -> Expr:
         signal = self.steps.add(name, expr)
@@ -62,7 +91,11 @@ class Signals:
         """The linear terms of input `j`."""
         name, x = self.table.inputs[j], self.values[j]
         if labels := dict(self.levels).get(j):
-            codes = [code for code in range(1, len(labels) + 1) if (x == code).any()]
+            counts = np.bincount(x.astype(np.intp), self.layout.support, len(labels) + 1)
+            codes = self.known[j] = [code for code in range(1, len(labels) + 1) if counts[code] >= self.least]
+            rest = np.delete(counts, codes).sum()
+            if codes and 0 < rest < self.least:  # with an indicator for every other label, the constant would be theirs
+                codes = [code for code in codes if code != codes[counts[codes].argmax()]]
             return [
                 Term(self.step(f"{name}={labels[c - 1]}", ("equals", var(j), float(c))), LINEAR, (j,)) for c in codes
             ]
@@ -94,7 +127,7 @@ class Signals:
         return Term(z, PRODUCT, term.inputs), [Term(expr, kappa, term.inputs) for expr, kappa in found]
 
 # %% ../../nbs/04_modelling/01_preparation.ipynb #2efc10e6
-_MAX_LINEAR, _MAX_CURVED, _MAX_PRODUCTS, _MAX_LONG, _WORKING_ROWS = 240, 24, 150, 120, 3000
+_MAX_LINEAR, _MAX_CURVED, _MAX_PRODUCTS, _MAX_LONG = 240, 24, 150, 120
 
 
 def strongest(scores: Floats, few: int) -> list[int]:
@@ -127,29 +160,39 @@ def _keyed(
 class Design:
     """The columns `[1, terms..., targets...]`, standardised, and their Gram matrices by block."""
 
-    def __init__(self, signals: Signals, y: Floats, targets: Floats, n_jobs: int | None = 1) -> None:
-        self.signals, self.n_jobs = signals, n_jobs
-        ranks = variance_ranks(signals.table.X, y, signals.table.weights)
+    def __init__(self, signals: Signals, targets: Floats, n_jobs: int | None = 1) -> None:
+        self.signals, self.n_jobs, layout = signals, n_jobs, signals.layout
         self.levels, scales = mean_and_spread(targets, signals.weights)
         self.scales = np.where(scales, scales, 1)
         self.targets = (targets - self.levels[:, None]) / self.scales[:, None] * (scales > 0)[:, None]
-        self.n_distinct = int(ranks.max()) + 1
-        self.block, every = ranks % N_BLOCKS, self.n_distinct // _WORKING_ROWS + 1
-        self.rows = np.flatnonzero(ranks // N_BLOCKS % every == 0)
-        self.weights = signals.weights[self.rows]
+        self.n_distinct = round(layout.support.sum())
+        self.block, self.rows = layout.block, layout.working
+        # The working rows stand for the whole table, but hold only their own number's worth of evidence.
+        standing = signals.weights[self.rows] / layout.chances
+        self.weights = standing * (signals.weights[self.rows].sum() / standing.sum())
         self.use([term for j in range(len(signals.table.inputs)) for term in signals.plain(j)], grams=False)
         self.use(_screened(self))
-        if every > 1:
+        if len(self.rows) < len(self.block):
             size = sum(np.abs(self.member(k, True).coef[1 : len(self.terms) + 1]) for k in range(len(targets)))
             linear = self.kappas[1:] == LINEAR
             self.use(
                 [self.terms[j] for j in strongest(np.where(linear, 1e9, size), linear.sum() + _MAX_LONG)], grams=False
             )
-            self.grams = self._grams(np.arange(len(y)))
+            self.grams = self._grams(np.arange(len(self.block)))
 
     def _raw(self, terms: Sequence[Term], rows: Rows) -> Floats:
         values = [line[rows] for line in self.signals.values]
         return np.array([evaluate(term.expr, values) for term in terms]).reshape(len(terms), len(rows))
+
+    def _supported(self, terms: Sequence[Term], raw: Floats) -> NDArray[np.bool_]:
+        """Whether each term departs from its usual value in rows enough. `raw` has its values on the working rows."""
+        supported = np.ones(len(terms), bool)
+        first = np.sort(raw[:, :32], axis=1)
+        middle = first[:, first.shape[1] // 2]
+        for j in np.flatnonzero((first != middle[:, None]).sum(axis=1) <= 2).tolist():  # most terms show it at once
+            values = evaluate(terms[j].expr, self.signals.values)
+            supported[j] = all(self.signals.enough(values != usual) for usual in set(first[j].tolist()))
+        return supported
 
     def use(self, terms: Sequence[Term], grams: bool = True) -> None:
         """Make these the terms, on the working rows."""
@@ -160,7 +203,7 @@ class Design:
                 means[j], spreads[j] = mean_and_spread(
                     evaluate(terms[j].expr, self.signals.values), self.signals.weights
                 )
-        varying = np.flatnonzero(spreads)
+        varying = np.flatnonzero((spreads > 0) & self._supported(terms, raw))
         self.terms, self.means, self.spreads = [terms[j] for j in varying.tolist()], means[varying], spreads[varying]
         self.kappas = np.array([0.0, *(term.kappa for term in self.terms)])
         self.lines = self._standardised(raw[varying], self.rows)
@@ -168,9 +211,11 @@ class Design:
             self.grams = self._grams(self.rows)
 
     def _standardised(self, raw: Floats, rows: Rows) -> Floats:
-        return np.vstack(
-            [np.ones(len(rows)), (raw - self.means[:, None]) / self.spreads[:, None], self.targets[:, rows]]
-        )
+        lines = np.empty((1 + len(raw) + len(self.targets), len(rows)))
+        lines[0], lines[1 + len(raw) :] = 1, self.targets[:, rows]
+        scores = np.subtract(raw, self.means[:, None], out=lines[1 : 1 + len(raw)])
+        scores /= self.spreads[:, None]
+        return lines
 
     def _grams(self, rows: Rows) -> Floats:
         grams = np.zeros((self.block.max() + 1, len(self.lines), len(self.lines)))
@@ -181,10 +226,12 @@ class Design:
                 if rows is self.rows
                 else self._standardised(self._raw(self.terms, chunk), chunk)
             )
-            weighted = lines.T * np.sqrt(self.signals.weights[chunk])[:, None]
+            weights = self.weights[start : start + 8192] if rows is self.rows else self.signals.weights[chunk]
             for block, gram in enumerate(grams):
-                Z = weighted[self.block[chunk] == block]
-                gram += Z.T @ Z
+                inside = np.flatnonzero(self.block[chunk] == block)
+                Z = lines.take(inside, axis=1)
+                Z *= np.sqrt(weights[inside])
+                gram += Z @ Z.T
         return grams
 
     def member(self, k: int, rich: bool) -> Average:
@@ -205,6 +252,18 @@ class Design:
         return tuple(self.levels[k] + self.scales[k] * line for line in (member.coef @ self.lines, held_out))
 
 # %% ../../nbs/04_modelling/01_preparation.ipynb #42b20876
+def _together(Z: Floats, support: Floats) -> Floats:
+    """For each pair of switches, the rows in which both leave their usual state. Infinity for other terms."""
+    lows = np.equal(Z, Z.min(axis=1, keepdims=True))
+    highs = np.equal(Z, Z.max(axis=1, keepdims=True))
+    off = np.where((lows @ support >= highs @ support)[:, None], lows, highs)
+    switches = np.flatnonzero(off @ support >= support.sum() / 2)
+    on = ~off[switches] * 1.0
+    together = np.full((len(Z), len(Z)), np.inf)
+    together[np.ix_(switches, switches)] = (on * support) @ on.T
+    return together
+
+
 def _screened(design: "Design") -> list[Term]:
     """The rich terms for a design that so far has only its linear ones."""
     linear, Z, left = (
@@ -227,6 +286,8 @@ def _screened(design: "Design") -> list[Term]:
     matches = sum(np.abs((Z[wide] * line) @ Z[wide].T) for line in left) + np.zeros((len(wide), len(wide)))
     pairs = [(a, b) for a, b in combinations(range(len(wide)), 2) if linear[wide[a]].inputs != linear[wide[b]].inputs]
     best = [pairs[k] for k in strongest(np.array([matches[pair] for pair in pairs]), _MAX_PRODUCTS)]
+    together = _together(Z[wide], design.signals.layout.support[design.rows])
+    best = [pair for pair in best if together[pair] >= design.signals.least]
     curved = strongest(size, _MAX_CURVED)
     made = {j: design.signals.curves(linear[j]) for j in sorted({*curved, *(wide[k] for pair in best for k in pair)})}
     factors = [(made[wide[a]][0], made[wide[b]][0]) for a, b in best]

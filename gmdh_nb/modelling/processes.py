@@ -17,14 +17,17 @@ from sklearn.utils.validation import check_is_fitted
 from ..core.bases import Basis, Polynomial
 from ..core.expressions import total, var
 from ..core.formulas import Formula, Steps
-from ..core.inputs import Floats, Rows, as_columns, as_targets
+from ..core.inputs import Floats, Rows, as_columns, as_targets, check_aligned
 from ..core.saving import register
+from ..core.times import check_times
 from ..sorting.combinatorial import Combi
 
 # %% ../../nbs/04_modelling/10_processes.ipynb #3c4e2c47
 def as_times(t: Any) -> tuple[Floats, bool]:
     """Times as numbers, and whether they were dates. Dates become days since 1970."""
     index = pd.Index(np.atleast_1d(t) if np.ndim(t) == 0 else t)
+    if isinstance(index.dtype, pd.ArrowDtype):
+        index = pd.Index(index.tolist())
     if isinstance(index, pd.PeriodIndex):
         index = index.to_timestamp()
     dated = index.inferred_type in ("datetime64", "datetime", "date")
@@ -51,8 +54,10 @@ class Process(NamedTuple):
 def read_process(states: Any, t: Any) -> Process:
     """Check and sort a table of states and their times."""
     values, names = as_states(states)
-    if t is None:
-        t = states.index if isinstance(states, pd.Series | pd.DataFrame) else 1.0
+    check_aligned(states, t, "t")
+    if t is None and isinstance(states, pd.Series | pd.DataFrame):
+        check_times(t := states.index, even=False)
+    t = 1.0 if t is None else t
     if isinstance(t, Real) and not 0 < float(t) < np.inf:
         raise ValueError(f"As one number, t is the time step, and must be positive, not {t}.")
     times, dated = as_times(t * np.arange(len(values)) if isinstance(t, Real) else t)
@@ -110,7 +115,7 @@ class ProcessApproximator(BaseEstimator):
             known = np.isfinite(column)
             cv = _stretches(int(known.sum())) if self.cv is None and self.criterion is None else self.cv
             model = Combi(basis=basis, criterion=self.criterion, cv=cv).fit(
-                clock[known], pd.Series(column[known], name=name)
+                clock[known], pd.Series(column[known], clock.index[known], name=name)
             )
             models[name] = model.set_params(cv=self.cv)  # the folds are as long as the data, and need not be kept
         sums = [steps.include(model.formula_, arguments, "") for model in models.values()]

@@ -6,8 +6,10 @@
 __all__ = ['Ensemble', 'Explained', 'GMDHRegressor']
 
 # %% ../../nbs/04_modelling/03_regression.ipynb #38f6e272
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cache
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self
 
@@ -17,55 +19,22 @@ from scipy.special import ndtri
 from sklearn.utils import check_scalar
 
 from ..core import plots
-from ..core.categories import Levels, find_levels, reader
-from ..core.estimators import FormulaEstimator, FormulaRegressor, Summary
+from ..core.categories import find_levels, reader
+from ..core.estimators import FormulaEstimator, FormulaRegressor, Summary, by_term
 from ..core.exports import term_label, text_name
-from ..core.expressions import Expr
-from ..core.formulas import Formula, pruned
-from ..core.inputs import Floats, Rows, Table, one_target, read_table
+from ..core.expressions import Expr, evaluate
+from ..core.floors import floored, is_exact, lowering, rests_on_zero, share_at_zero
+from ..core.formulas import Formula
+from ..core.inputs import Floats, Table, one_target, read_table, total_weight
 from ..core.saving import register
+from ..core.slips import screened
 from ..core.work import shown
 from .blending import Blend, Sum, blend, importances
+from .outliers import quantiles, robust
+from .preparation import LINEAR, Design
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-# %% ../../nbs/04_modelling/03_regression.ipynb #611ed8c5
-def _quantiles(values: Floats, weights: Floats, levels: Any) -> Any:
-    return np.quantile(values, np.asarray(levels) * (1 - 1e-9), weights=weights, method="inverted_cdf")
-
-
-def _without(table: Table, rows: Rows) -> Table:
-    weights = None if table.weights is None else np.delete(table.weights, rows)
-    return replace(table, X=np.delete(table.X, rows, axis=0), Y=np.delete(table.Y, rows, axis=0), weights=weights)
-
-
-def _errors(found: Blend) -> tuple[Floats, float]:
-    """Each row's error, and the typical one: a standard deviation, if they are normal."""
-    table, errors = found.design.signals.table, np.abs(found.residuals)
-    typical = float(_quantiles(errors, found.design.weights, 0.68))
-    if len(errors) < len(table.X):  # only working rows have held-out errors, but in so long a table fitted ones serve
-        errors = np.abs(table.Y[:, 0] - _formula(_record(found), -1).run(table.X)[:, 0])
-    return errors, max(typical, 1e-7 * float(found.design.scales[0]))
-
-
-def _robust(table: Table, levels: Levels, model: "GMDHRegressor") -> tuple[Blend, Rows]:
-    """The blend, and the rows that were set aside."""
-    options = levels, model.networks, max(30, min(model.max_terms or 0, 200)), model.n_jobs
-    first = found = blend(table, *options)
-    kept = everyone = np.arange(len(table.X))
-    weights, scale, (errors, typical) = first.design.signals.weights, first.design.scales[0], _errors(first)
-    before = errors
-    for _ in range(4):  # a huge outlier can hide smaller ones
-        if errors.max() <= 8 * typical:
-            better = weights[kept] @ (errors / scale) ** 2 < weights[kept] @ (before[kept] / scale) ** 2 / 2
-            return (found, np.setdiff1d(everyone, kept)) if better else (first, everyone[:0])
-        kept = kept[errors <= 8 * typical]
-        if weights[kept].sum() < 0.9 * weights.sum() or not np.ptp(table.Y[kept]):
-            break
-        found = blend(_without(table, np.setdiff1d(everyone, kept)), *options)
-        errors, typical = _errors(found)
-    return first, everyone[:0]
 
 # %% ../../nbs/04_modelling/03_regression.ipynb #a8af2f73
 _LEVELS = np.r_[np.linspace(0, 0.98, 99), 0.99, 0.995, 0.999, 1]
@@ -83,35 +52,98 @@ class Ensemble:
     n_rows: float
     sizes: tuple[tuple[float, float], tuple[float, float]]  # two predictions, and the typical error at each
     quantiles: tuple[float, ...]  # of the errors over their typical size
+    floors: tuple[float, ...] = ()  # if the target rests on zero: the lowering of each formula of the path
+    stand_ins: tuple[tuple[int, tuple[float, ...]], ...] = ()  # for a category, or an input whose gaps were not learned
+
+
+_NORMAL_POINTS = np.array([-1.36, -0.39, 0.39, 1.36])  # four equally likely values with a spread of 1
+
+
+def _stand_ins(design: Design) -> tuple[tuple[int, tuple[float, ...]], ...]:
+    signals = design.signals
+    used = sorted({j for term in design.terms for j in term.inputs})
+    found = [(j, tuple(map(float, signals.known[j]))) for j in used if j in signals.known]
+    numeric = [term for term in design.terms if term.kappa == LINEAR and term.inputs[0] not in signals.known]
+    terms_of = Counter(term.inputs[0] for term in numeric)  # a second one is the indicator of its gaps
+    for term, mean, spread in zip(design.terms, design.means, design.spreads):
+        if term.kappa == LINEAR and terms_of[term.inputs[0]] == 1:
+            found.append((term.inputs[0], tuple((mean + spread * _NORMAL_POINTS).tolist())))
+    return tuple(found)
+
+
+def _floors(found: Blend) -> tuple[float, ...]:
+    """If the target rests on zero, how far each formula of the path is lowered before it is held there."""
+    design, signals, error = found.design, found.design.signals, found.path[-1][0]
+    y, reach = signals.table.Y[:, 0], float(design.scales[0]) * error**0.5
+    is_law = found.members[0][0] == "law" and is_exact(reach, y, signals.weights)
+    if is_law or not rests_on_zero(share_at_zero(y, signals.weights, reach)):
+        return ()
+    values = [line[design.rows] for line in signals.values]
+    for step in signals.steps.since(len(values)):
+        values.append(evaluate(step, values) + np.zeros(len(design.rows)))
+    column = cache(lambda term: evaluate(term, values))
+    predicted = np.empty((len(found.path), len(design.rows)))
+    for line, (_, model) in zip(predicted, found.path):
+        columns = np.reshape([column(term) for term in model.terms], (-1, len(line)))
+        line[:] = model.level + np.array(model.coef) @ (columns - np.array(model.means)[:, None])
+    return tuple(lowering(predicted, design.weights @ y[design.rows], design.weights).tolist())
 
 
 def _record(found: Blend) -> Ensemble:
-    design, errors, signals = found.design, np.abs(found.residuals), found.design.signals
+    design, signals = found.design, found.design.signals
+    floors = _floors(found)
+    predicted = (found.predicted - floors[-1]).clip(0) if floors else found.predicted
+    errors = np.abs(found.residuals + (found.predicted - predicted))
     weights, scale, n = design.weights, design.scales[0], float(design.weights.sum())
-    centred = (found.predicted - np.average(found.predicted, weights=weights)) / scale
+    centred = (predicted - np.average(predicted, weights=weights)) / scale
     mean = float(np.average(errors, weights=weights))
     slope = weights @ (centred * errors) / (weights @ centred**2 + 1e-6 * n) * n / (n + 50)  # shrunk on short tables
-    ends = (float(found.predicted.min()), float(found.predicted.max()))
+    ends = (float(predicted.min()), float(predicted.max()))
     low, high = (max(float(mean + slope * end), 0.4 * mean) for end in (centred.min(), centred.max()))
-    relative = errors / np.maximum(np.interp(found.predicted, ends, (low, high)), 1e-300)
-    steps = replace(signals.steps.formula([0.0]), levels=signals.levels, fills=tuple(signals.fills))
-    shares = importances(signals, design.rows, [found.nearest])
-    quantiles = tuple(_quantiles(relative, weights, _LEVELS).tolist())
+    relative = errors / np.maximum(np.interp(predicted, ends, (low, high)), 1e-300)
     return Ensemble(
-        steps, tuple(found.path), found.members, shares, float(signals.weights.sum()), (ends, (low, high)), quantiles
+        steps=signals.formula([0.0]),
+        path=tuple(found.path),
+        members=found.members,
+        importances=importances(signals, design.rows, [found.nearest]),
+        n_rows=total_weight(signals.weights),
+        sizes=(ends, (low, high)),
+        quantiles=tuple(quantiles(relative, weights, _LEVELS).tolist()),
+        floors=floors,
+        stand_ins=_stand_ins(design),
     )
 
 
 def _formula(ensemble: Ensemble, row: int) -> Formula:
-    expr, _, digits = ensemble.path[row][1].written()
-    *steps, (target, _) = ensemble.steps.steps
-    return pruned(ensemble.steps, (*steps, (target, expr)), max(digits, ensemble.steps.digits))
+    return floored(ensemble.path[row][1].after(ensemble.steps), [ensemble.floors[row]] if ensemble.floors else [])
 
 
 def _row(ensemble: Ensemble, max_terms: int | None) -> int:
     """The most accurate formula of at most `max_terms`. The whole model is short only if it is a law."""
     rows = range(len(ensemble.path) - (ensemble.members[0][0] != "law"))
     return -1 if max_terms is None else max(row for row in rows if len(ensemble.path[row][1].terms) <= max_terms)
+
+
+def _doubt(ensemble: Ensemble, formula: Formula, X: Floats, predicted: Floats) -> Floats:
+    """For each row, about how far the prediction would move if its unknown labels and gaps became known."""
+    summed, largest = np.zeros((2, len(X)))
+    labelled = dict(formula.levels)
+    for j, values in ensemble.stand_ins:
+        column, codes = X[:, j], [code for k, code in formula.codes if k == j]
+        unknown = ~np.isin(column, values) if j in labelled else np.isnan(column) | np.isin(column, codes)
+        if not unknown.any():
+            continue
+        trials, squares = X[unknown], np.zeros(unknown.sum())
+        for value in values:
+            trials[:, j] = value
+            squares += ((formula.run(trials)[:, 0] - predicted[unknown]) / ensemble.path[-1][1].scale) ** 2
+        # A new label is one more draw from the labels, of which only a few were seen.
+        widening = (len(values) + 1) / max(len(values) - 1, 1) if j in labelled else 1
+        moved = np.sqrt(widening * squares / len(values))
+        summed[unknown] += moved
+        largest[unknown] = np.maximum(largest[unknown], moved)
+    doubt: Floats = ensemble.path[-1][1].scale * np.minimum(summed, np.maximum(largest, 1))
+    return doubt
 
 
 def _half_width(ensemble: Ensemble, predicted: Floats, level: float, row: int) -> Floats:
@@ -133,6 +165,19 @@ class Explained(FormulaEstimator):
     """An estimator of mixed tables, with importances and effects."""
 
     feature_importances_: Floats
+    codes_: tuple[tuple[int, float], ...] = ()
+
+    def _finish(self, table: Table, formula: Formula) -> None:
+        super()._finish(table, formula)
+        self.codes_ = table.codes
+
+    @property
+    def missing_codes_(self) -> dict[str, list[float]]:
+        """By column, the values that were found to stand for gaps."""
+        return {self._inputs[j]: [code for k, code in self.codes_ if k == j] for j, _ in self.codes_}
+
+    def _codes_text(self) -> list[str]:
+        return [f"read as missing: {code:g} in {text_name(self._inputs[j])}" for j, code in self.codes_]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -147,6 +192,7 @@ class Explained(FormulaEstimator):
     def plot_effect(self, X: Any, column: str, ax: "Axes | None" = None) -> "Axes":
         """Plot the mean prediction over the rows of `X`, as one `column` goes through its range."""
         rows, formula = self._read(X), self.formula_
+        rows = formula.blanked(rows)
         if column not in formula.inputs:
             raise ValueError(f"column must be one of {list(formula.inputs)}, not {column!r}.")
         j, outputs = formula.inputs.index(column), [name for name, _ in formula.steps[-formula.n_outputs :]]
@@ -175,9 +221,11 @@ class _FittedEnsemble(Explained, FormulaRegressor):
         """Two columns, lower and upper, that should hold this share of new targets."""
         if not 0 < level < 1:
             raise ValueError(f"level must be between 0 and 1, not {level!r}.")
-        predicted = self.predict(X)
-        width = _half_width(self.ensemble_, predicted, level, self.row_)
-        return np.column_stack([predicted - width, predicted + width])
+        rows, ensemble = self._read(X), self.ensemble_
+        predicted = self.formula_.run(rows)[:, 0]
+        doubt = ndtri((1 + level) / 2) * _doubt(ensemble, self.formula_, rows, predicted)
+        width = np.hypot(_half_width(ensemble, predicted, level, self.row_), doubt)
+        return np.column_stack([predicted - width, predicted + width]).clip(0 if ensemble.floors else -np.inf)
 
     def _labels(self, terms: Sequence[Expr]) -> list[str]:
         names = [*self.formula_.inputs, *(name for name, _ in self.ensemble_.steps.steps)]
@@ -194,9 +242,9 @@ class _FittedEnsemble(Explained, FormulaRegressor):
         return self._labels(self._sum.terms)
 
     @property
-    def coef_(self) -> Floats:
-        """The coefficient of each term."""
-        return np.array(self._sum.coef)
+    def coefficients_(self) -> pd.Series:
+        """A Series of the coefficient of each term."""
+        return by_term(self._sum.coef, self.terms_)
 
     @property
     def intercept_(self) -> float:
@@ -224,7 +272,7 @@ class _FittedEnsemble(Explained, FormulaRegressor):
         ax = plots.plot_path(
             list(path.index),
             list(path.criterion),
-            None if self.row_ == -1 else len(self.coef_),
+            None if self.row_ == -1 else len(self._sum.coef),
             ("terms", "held-out δ²"),
             ax,
         )
@@ -234,7 +282,7 @@ class _FittedEnsemble(Explained, FormulaRegressor):
 
     def summary(self) -> Summary:
         """The model's size and held-out error, its members and its main inputs, as text."""
-        size, ensemble = len(self.coef_), self.ensemble_
+        size, ensemble = len(self._sum.coef), self.ensemble_
         shares = pd.Series(self.feature_importances_, self.formula_.inputs).nlargest(10)
         lines = [
             f"GMDHRegressor for {text_name(self._targets[0])}: {size} terms, {ensemble.n_rows:.10g} rows",
@@ -242,6 +290,7 @@ class _FittedEnsemble(Explained, FormulaRegressor):
             "members: " + ", ".join(f"{name} {weight:.0%}" for name, weight, _ in ensemble.members),
             "inputs: " + ", ".join(f"{text_name(str(name))} {share:.0%}" for name, share in shares.items() if share),
             f"outliers set aside: {len(self.outliers_)}",
+            *self._codes_text(),
         ]
         return Summary("\n".join(lines))
 
@@ -251,7 +300,8 @@ class GMDHRegressor(_FittedEnsemble):
     """An ensemble of self-organised models, folded into one formula. It needs no tuning.
 
     Inputs may be numbers, booleans, text or categoricals, and may have gaps. Once fitted it has `formula_`,
-    `feature_importances_`, and `outliers_`: the positions of any rows that were set aside.
+    `feature_importances_`, `outliers_`, the positions of any rows that were set aside, and `missing_codes_`, which
+    holds by column any values, such as -999, that were read as gaps.
 
     Parameters
     ----------
@@ -264,8 +314,6 @@ class GMDHRegressor(_FittedEnsemble):
     progress : bool
         Show a progress bar for long work.
     """
-
-    outliers_: Rows
 
     def __init__(
         self,
@@ -290,8 +338,9 @@ class GMDHRegressor(_FittedEnsemble):
             )
         levels = find_levels(X)
         table = read_table(X, y, sample_weight, reader(levels))
-        table = one_target(table, "GMDHRegressor")
-        found, outliers = _robust(table, levels, self)
+        table = screened(one_target(table, "GMDHRegressor"), gaps=True, labelled=dict(levels))
+        longest = max(30, min(self.max_terms or 0, 200))
+        found = robust(table, lambda rows: blend(rows, levels, self.networks, longest, self.n_jobs))
         ensemble = _record(found)
         row = _row(ensemble, self.max_terms)
         shares = (
@@ -299,7 +348,6 @@ class GMDHRegressor(_FittedEnsemble):
             if row == -1
             else importances(found.design.signals, found.design.rows, [found.path[row][1]])
         )
-        self._finish(table, _formula(ensemble, row))
+        self._finish(found.design.signals.table, _formula(ensemble, row))
         self.ensemble_, self.row_, self.feature_importances_ = ensemble, row, np.array(shares)
-        self.outliers_ = outliers if table.present is None else np.flatnonzero(table.present)[outliers]
         return self

@@ -7,7 +7,7 @@ __all__ = ['ActiveNeuron', 'ActiveNeuronNet']
 
 # %% ../../nbs/03_networks/06_active_neurons.ipynb #50fd94d8
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -21,11 +21,13 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from ..core import plots
+from ..core.copies import counted
 from ..core.expressions import Expr, var, variables_in
 from ..core.formulas import Formula, Steps
-from ..core.inputs import Floats, Rows, Table, read_classes, read_rows, read_table
+from ..core.inputs import Floats, Rows, Table, check_aligned, read_classes, read_rows, read_table, trusted
 from ..core.saving import register
-from ..core.splits import Split, as_splitter, dealt, make_splits, variance_ranks
+from ..core.slips import report, screened
+from ..core.splits import Split, dealt, make_splits, read_groups, splitter_for, variance_ranks
 from ..core.work import out_of_time, run_tasks, timed, track, workers
 from .growth import Node, plot_nodes
 from .relaxational import Gia
@@ -115,7 +117,7 @@ class _Grower:
         self.sources = {j: {j} for j in range(self.m)}  # the inputs behind each signal that is free of the targets
         self.filtered: dict[int, tuple[float, int]] = {}  # for an input: the δ² and signal of its best estimate
         self.tried: set[tuple[int, tuple[int, ...]]] = set()
-        self.n_workers = workers(net.n_jobs or 1, 0)
+        self.n_workers = 1 if trusted() else workers(net.n_jobs or 1, 0)  # as_given does not reach other threads
 
     def _job(self, signals: dict[int, Floats], reads: Sequence[int], y: NDArray[Any], n_classes: int) -> _Job:
         return _Job(self.net._estimator(), np.hstack([signals[s] for s in reads]), y, self.table.weights, n_classes)
@@ -184,6 +186,16 @@ def _formula(net: "ActiveNeuronNet") -> Formula:
     return steps.formula([results[signal] for signal in net.outputs_])
 
 
+def _folds(cv: Any, table: Table, ranks: Rows, groups: Rows | None) -> tuple[list[Split], Rows]:
+    """The splits that measure a layer, and the ranks by which a neuron's own rows are dealt."""
+    if cv is None and groups is None:
+        return dealt(ranks, 5), ranks
+    splits = make_splits(splitter_for(cv, "every_third", groups), table, table.Y[:, 0], groups)
+    if groups is None:
+        return splits, ranks
+    return splits, groups if table.present is None else groups[table.present]
+
+
 def _pruned(neurons: dict[int, ActiveNeuron], outputs: Sequence[int]) -> tuple[tuple[int, ActiveNeuron], ...]:
     needed = set(outputs)
     for signal in sorted(neurons, reverse=True):
@@ -202,6 +214,7 @@ class _FittedNet(BaseEstimator):
     n_features_in_: int
     feature_names_in_: NDArray[np.object_]
     classes_: NDArray[Any]
+    outliers_: Rows = np.empty(0, np.intp)
 
     def _answers(self, X: Any) -> Floats:
         check_is_fitted(self)
@@ -229,6 +242,7 @@ class _FittedNet(BaseEstimator):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """R² for a regressor, or accuracy for a classifier."""
+        check_aligned(X, y, "y")
         metric = accuracy_score if is_classifier(self) else r2_score
         return float(metric(y, self.predict(X), sample_weight=sample_weight))
 
@@ -318,17 +332,19 @@ class ActiveNeuronNet(_FittedNet):
 
     @timed
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
-        """Grow the net. Weights go to the neurons; `groups` goes to the splitter."""
+        """Grow the net. Weights go to the neurons; `groups` are held out whole."""
         check_scalar(self.freedom, "freedom", Integral, min_val=0)
         check_scalar(self.max_layers, "max_layers", Integral, min_val=1)
         check_scalar(self.tol, "tol", Real, min_val=0)
         table, classes = (
             read_classes(X, y, sample_weight) if is_classifier(self) else (read_table(X, y, sample_weight), None)
         )
+        table = screened(table, classes=classes is not None)
+        table = replace(table, copies=counted(table).copies)  # the weights stay as they are, for any kind of neuron
         ranks = variance_ranks(table.X, table.Y[:, 0], table.weights)
         if ranks.max() < 2:
             raise ValueError(f"A net needs at least 3 distinct rows, and got n_samples={ranks.max() + 1}.")
-        splits = dealt(ranks, 5) if self.cv is None else make_splits(as_splitter(self.cv), table, table.Y[:, 0], groups)
+        splits, ranks = _folds(self.cv, table, ranks, read_groups(groups, X))
         grower = _Grower(self, table, splits, ranks, 0 if classes is None else len(classes))
         best, errors = [(np.inf, -1)] * len(table.targets), []
         for layer in track(grower.layers(), self.max_layers, "Layers"):
@@ -339,6 +355,8 @@ class ActiveNeuronNet(_FittedNet):
             )
             if best == before or max(best)[0] < 1e-12 or (len(errors) < self.max_layers and out_of_time()):
                 break
+        report(table)
+        self.outliers_ = np.array(table.outliers, np.intp)
         for name in "feature_names_in_", "classes_":
             self.__dict__.pop(name, None)
         self.outputs_, self.errors_ = tuple(signal for _, signal in best), tuple(errors)

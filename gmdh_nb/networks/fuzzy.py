@@ -14,10 +14,14 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import linprog
 
+from ..core.copies import counted
 from ..core.expressions import Expr, evaluate, product, total, var
+from ..core.floors import floored, floors_for
 from ..core.formulas import Formula, pruned
 from ..core.inputs import Floats, Table, as_targets, check_aligned, one_target, read_table
 from ..core.saving import register
+from ..core.slips import screened
+from ..core.splits import read_groups
 from ..core.work import timed
 from .growth import Layer, NetworkRegressor, Task
 from .neurons import FORMS, MEMBERS, POWERS
@@ -119,14 +123,17 @@ class FuzzyGMDH(NetworkRegressor):
         table = read_table(X, y, sample_weight)
         if len(table.targets) == 2:
             raise ValueError("FuzzyGMDH models one target. Give intervals as their middles, and a radius.")
-        table = one_target(table, "FuzzyGMDH")
+        table = counted(screened(one_target(table, "FuzzyGMDH")))
         n = len(table.Y if table.present is None else table.present)
         check_aligned(X, radius, "radius")
         radii = as_targets(np.full(n, radius) if np.isscalar(radius) else radius, "radius")[0]
         if radii.shape != (n, 1) or (radii < 0).any():
             raise ValueError(f"radius must be one number from 0 up, or one for each of the {n} rows.")
-        self._fit(table, groups)
+        self._fit(table, read_groups(groups, X))
         self._fit_band(table, radii[:, 0] if table.present is None else radii[table.present, 0])
+        if floors_for(table, self.formula_.run)[0] is not None:  # the centre of a band has no total to keep
+            self.formula_ = floored(self.formula_, [0.0])
+            self.band_ = floored(self.band_, [] if radii.any() else [0.0, 0.0])  # an interval may reach below zero
         return self
 
     def _fit_band(self, table: Table, radii: Floats) -> None:

@@ -18,15 +18,18 @@ import pandas as pd
 from sklearn.utils import check_scalar
 
 from ..core import plots
+from ..core.copies import counted
 from ..core.criteria import Criterion, as_criterion, count, stages
 from ..core.estimators import SearchRegressor, Summary
 from ..core.exports import text_name
 from ..core.expressions import Expr, total, var
+from ..core.floors import floored, floors_for
 from ..core.formulas import Steps
-from ..core.inputs import Floats, Table, read_table
+from ..core.inputs import Floats, Rows, Table, read_table
 from ..core.moments import Sample, distinct_terms
 from ..core.saving import register
-from ..core.splits import Split
+from ..core.slips import screened
+from ..core.splits import Split, read_groups
 from ..core.work import check_memory, out_of_time, timed, track
 from .neurons import Track
 
@@ -222,12 +225,15 @@ class NetworkRegressor(GrownModel):
 
     @timed
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
-        """Grow a network for each target. Weights are frequencies; `groups` goes to the splitter."""
-        return self._fit(read_table(X, y, sample_weight), groups)
+        """Grow a network for each target. Weights are frequencies; `groups` are held out whole."""
+        table = counted(screened(read_table(X, y, sample_weight)))
+        self._fit(table, read_groups(groups, X))
+        self.formula_ = floored(self.formula_, floors_for(table, self.formula_.run) if self.guard else ())
+        return self
 
-    def _fit(self, table: Table, groups: Any) -> Self:
+    def _fit(self, table: Table, groups: Rows | None) -> None:
         self._check()
-        criterion = as_criterion(self.criterion, self.cv)
+        criterion = as_criterion(self.criterion, self.cv, groups)
         steps, results, growths = Steps(table.inputs, table.targets), [], []
         for name, (target, splits) in zip(table.targets, self._targets_and_splits(table, criterion, groups)):
             result, growth = self._grow(Task(table, target, splits, criterion), steps, name, criterion.name)
@@ -235,7 +241,6 @@ class NetworkRegressor(GrownModel):
             growths.append(growth)
         self._finish(table, steps.formula(results))
         self.growths_ = tuple(growths)
-        return self
 
     def _grow(self, task: Task, steps: Steps, target: str, criterion: str) -> tuple[Expr, Growth]:
         def row(value: float, inputs: Collection[int]) -> Row:

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..core.copies import left_out
 from ..core.criteria import Part, as_criterion
 from ..core.expressions import Expr, evaluate, substitute, total, var
 from ..core.formulas import Steps
@@ -72,7 +73,8 @@ def _errors(F: Floats, rows: Track, parts: Sequence[Part], shrinkage: float) -> 
         w, size, inverse = ridge_fit(F, rows, fit, shrinkage)
         errors = (w[:, None] @ F)[:, 0] - rows.y
         if part.kind == "press":
-            errors /= np.maximum(1 - ((inverse @ F) * F).sum(axis=1) * np.minimum(weights, 1), 1e-9)
+            removed = weights * left_out(rows.inputs.T, rows.y, rows.weights)
+            errors /= np.maximum(1 - ((inverse @ F) * F).sum(axis=1) * removed, 1e-9)
         squares = errors**2 * weights
         values += part.on_fit * squares[:, fit].sum(axis=1)
         values += 0 if part.check is None else part.on_check * squares[:, part.check].sum(axis=1)

@@ -38,7 +38,7 @@ class Mia(NetworkRegressor):
         The ridge on nonlinear terms, in units of the noise variance. The default is 40, or 0 if `criterion` or
         `cv` is given.
     guard : bool
-        Hold the signals in nonlinear terms to the range seen in fitting.
+        Hold the signals in nonlinear terms to the range seen in fitting, and a target that rests on zero above it.
     refit : bool
         Fit the chosen network again on all rows. If False, keep the coefficients from the fitting rows.
     breed_above : int

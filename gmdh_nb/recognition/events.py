@@ -17,6 +17,7 @@ from scipy.special import log_softmax
 from .. import _kernels
 from ..core.inputs import Floats, Rows
 from ..core.minimising import minimised
+from ..core.sampling import rarity, sampled
 from ..core.saving import register
 from ..core.work import check_memory, track
 
@@ -99,12 +100,18 @@ def best_pairs(codes: Codes, sizes: Sequence[int], y: Rows, n_classes: int, most
     return [event for _, event in best]
 
 # %% ../../nbs/05_recognition/04_events.ipynb #b83cf405
+_MOST_VALUES = 4_000_000  # of evidence, over the events, classes and working rows
+
+
 def weighed(events: Sequence[Event], codes: Codes, y: Rows, rule: str) -> list[Event]:
     """The events that earn a weight."""
     sizes, single = events[0].counts.sum(axis=1), np.array([len(event.columns) == 1 for event in events])
     rows = np.flatnonzero(sizes[y] > 2)
-    if (every := -(-len(rows) * len(sizes) * len(events) // 4_000_000)) > 1:  # an even sample, whatever the rows' order
-        rows = rows[np.lexsort((*codes[:, rows], y[rows]))][::every]
+    weights = np.ones(len(rows))
+    if len(rows) > (most := _MOST_VALUES // (len(sizes) * len(events))):
+        order = np.lexsort((*codes[:, rows], y[rows]))
+        taken, chances = sampled(order, rarity(np.eye(len(sizes))[y[rows]].T, weights), most)
+        rows, weights = rows[taken], chances.max() / chances
     codes, truth = codes[:, rows], np.eye(len(sizes))[y[rows]].T
     evidence = np.array([event.evidence(codes, rule, y[rows]).ravel() for event in events])
     prior, scale = np.log(sizes + 1e-9)[:, None], np.sqrt((evidence**2).sum(axis=1) / 8 + 10)
@@ -113,11 +120,11 @@ def weighed(events: Sequence[Event], codes: Codes, y: Rows, rule: str) -> list[E
         w = scaled / scale
         logs, mean = log_softmax((w @ evidence).reshape(truth.shape) + prior, axis=0), w[single].mean()
         spread, pull = np.where(single, 10 * (w - mean), 20 * w), 2.0 * ~single
-        value = -(truth * logs).sum() + w @ spread / 2 + w @ pull + (mean - 1) ** 2 / 2
+        value = -(truth * logs).sum(axis=0) @ weights + w @ spread / 2 + w @ pull + (mean - 1) ** 2 / 2
         return value, (
-            evidence @ (np.exp(logs) - truth).ravel() + spread + pull + single * (mean - 1) / single.sum()
+            evidence @ ((np.exp(logs) - truth) * weights).ravel() + spread + pull + single * (mean - 1) / single.sum()
         ) / scale
 
     bounded = np.ones(len(events), bool)
-    weights = minimised(loss, 0.5 * single * scale, bounded, ftol=1e-12, gtol=1e-6, maxiter=300) / scale
-    return [Event(event.columns, event.counts, float(w)) for event, w in zip(events, weights) if w > 1e-4]
+    found = minimised(loss, 0.5 * single * scale, bounded, ftol=1e-12, gtol=1e-6, maxiter=300) / scale
+    return [Event(event.columns, event.counts, float(w)) for event, w in zip(events, found) if w > 1e-4]

@@ -7,6 +7,7 @@ __all__ = ['PairProbabilityClassifier']
 
 # %% ../../nbs/05_recognition/05_pair_probabilities.ipynb #709b803b
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations
 from numbers import Integral
 from typing import Any, Self
@@ -17,8 +18,9 @@ from scipy.special import softmax
 from sklearn.utils import check_scalar
 
 from ..core.categories import Levels, find_levels, reader
+from ..core.copies import counted
 from ..core.estimators import Summary, TableClassifier
-from ..core.inputs import Floats, Rows, read_classes
+from ..core.inputs import Floats, Rows, Table, read_classes
 from ..core.levels import level_edges
 from ..core.saving import register
 from ..core.splits import variance_ranks
@@ -68,6 +70,18 @@ def _scores(events: Sequence[Event], codes: Codes, sizes: Floats, rule: str, own
     for event in events:
         scores += event.weight * event.evidence(codes, rule, own)
     return scores.T
+
+
+def _entered_once(table: Table) -> tuple[Table, Rows]:
+    """A table that was pasted under itself as one of its parts, and each row's place in that.
+
+    Every row keeps its share, and leaving one out no longer leaves its copy in.
+    """
+    copies = counted(table).copies
+    if copies is None or (times := np.gcd.reduce(np.bincount(copies))) == 1:
+        return table, np.arange(len(table.X))
+    kept = np.argsort(copies, kind="stable")[::times]
+    return replace(table, X=table.X[kept], Y=table.Y[kept]), np.searchsorted(copies[kept], copies)
 
 
 def _grown(
@@ -154,6 +168,7 @@ class PairProbabilityClassifier(TableClassifier):
     """
 
     labels_: Levels
+    loose_: bool = False  # labels match in any spelling, as they do not in files of version 0.1
     edges_: list[Floats]
     sizes_: Floats
     voters_: list[Event]
@@ -193,6 +208,7 @@ class PairProbabilityClassifier(TableClassifier):
         labels, paper = find_levels(X), self.counting == "paper"
         table, classes = read_classes(X, y, read=reader(labels))
         check_scalar(self.lags, "lags", Integral, min_val=0, max_val=len(table.X) - 1)
+        table, places = (table, np.arange(len(table.X))) if paper or self.lags else _entered_once(table)
         edges, own = _edges(table.X, labels, self.n_levels, paper), table.Y[:, 0].astype(np.intp)
         codes, rule = _coded(table.X, edges, self.lags), self.rule or ("sum" if paper else "product")
         sizes, depth = [len(cuts) + 2 for cuts in edges] * (self.lags + 1), 1
@@ -203,14 +219,15 @@ class PairProbabilityClassifier(TableClassifier):
             self.voters_, self.events_ = _grown(codes, sizes, own, len(classes), depth, rule)
         self.classes_, self.labels_, self.edges_, self.sizes_ = classes, labels, edges, np.bincount(own).astype(float)
         self.n_layers_, self.settings_ = depth, (self.counting, rule, self.lags)
+        self.loose_ = True
         self._remember(table.inputs, table.named)
-        self.suspicion_ = 1 - self._chances(_with_decisions(codes, self.voters_), own)[np.arange(len(own)), own]
+        self.suspicion_ = 1 - self._chances(_with_decisions(codes, self.voters_), own)[places, own[places]]
         return self
 
     def _codes(self, X: Any) -> Codes:
         self._check_fitted()
         return _with_decisions(
-            _coded(self._rows(X, reader(self.labels_)), self.edges_, self.settings_[2]), self.voters_
+            _coded(self._rows(X, reader(self.labels_, self.loose_)), self.edges_, self.settings_[2]), self.voters_
         )
 
     def _chances(self, codes: Codes, own: Rows | None = None) -> Floats:

@@ -14,7 +14,9 @@ from scipy.special import softmax
 
 from ..core.estimators import TableClassifier
 from ..core.inputs import Floats, Rows, read_classes
+from ..core.sampling import rarity, sampled
 from ..core.saving import register
+from ..core.slips import report, screened
 from ..core.splits import dealt, variance_ranks
 from ..core.work import shown, track
 from .clustering import OCC, standardiser
@@ -35,13 +37,17 @@ def _units(X: Floats, codes: Rows, most: int) -> tuple[Rows, Rows]:
 
 def _tuned(Z: Floats, members: Floats, right: NDArray[np.bool_], ranks: Rows) -> tuple[float, float]:
     """The pooling and sharpness with the least log-loss on held-out rows. `right` marks each row's class's units."""
-    losses, every = {}, -(-len(Z) // 5000)
-    folds = [(fit, check[ranks[check] // 5 % every == 0]) for fit, check in dealt(ranks, 5) if len(fit)]
+    losses, weights = {}, np.zeros(len(Z))
+    rows, taken = sampled(np.argsort(ranks, kind="stable"), rarity(right.T.astype(float), np.ones(len(Z))), 5000)
+    weights[rows] = 1 / taken
+    folds = [(fit, check[weights[check] > 0]) for fit, check in dealt(ranks, 5) if len(fit)]
     for pooling in 1, 0.1, 10, 1000:
         scores = [(bells(Z[fit], members[fit], pooling).scores(Z[check]), right[check]) for fit, check in folds]
         for sharpness in 1, 0.7, 0.5, 0.3, 0.15:
             chances = [(softmax(sharpness * values, axis=1) * own).sum(axis=1) for values, own in scores]
-            losses[pooling, sharpness] = round(-sum(np.log(part + 1e-3).sum() for part in chances), 6)
+            losses[pooling, sharpness] = round(
+                -sum(np.log(part + 1e-3) @ weights[check] for part, (_, check) in zip(chances, folds)), 6
+            )
     return min(losses, key=losses.__getitem__)
 
 
@@ -66,6 +72,7 @@ class ClusterPerceptron(TableClassifier):
     axes_: Floats
     units_: Bells
     sharpness_: float
+    outliers_: Rows = np.empty(0, np.intp)
 
     def __init__(self, max_clusters: int = 12, *, progress: bool = True) -> None:
         self.max_clusters, self.progress = max_clusters, progress
@@ -74,6 +81,10 @@ class ClusterPerceptron(TableClassifier):
     def fit(self, X: Any, y: Any) -> Self:
         """Place the units, and set their shapes."""
         table, classes = read_classes(X, y)
+        cleaned = screened(table, classes=True)
+        if len(np.unique(cleaned.Y)) == len(classes):  # a class that is far out as a whole is no slip
+            table = cleaned
+        report(table)
         codes, (origin, axes) = table.Y[:, 0].astype(np.intp), standardiser(table.X)
         (units, owners), Z = _units(table.X, codes, self.max_clusters), (table.X - origin) @ axes
         members = np.eye(len(owners))[units]
@@ -82,6 +93,7 @@ class ClusterPerceptron(TableClassifier):
         )
         self.origin_, self.axes_, self.units_, self.owners_ = origin, axes, bells(Z, members, pooling), owners
         self.classes_, self.cluster_centers_ = classes, centres_of(table.X, units)
+        self.outliers_ = np.array(table.outliers, np.intp)
         self._remember(table.inputs, table.named)
         return self
 

@@ -38,7 +38,8 @@ class Combi(SortingRegressor):
     basis : Basis, optional
         Other candidates, such as `Polynomial(2) + Log()`, in place of `degree`.
     criterion : str, function or pair, optional
-        What to minimise. The default is `"prediction"`, which needs no split, or `"regularity"` if `cv` is given.
+        What to minimise. The default is `"prediction"`, which needs no split, or `"regularity"` if `cv` or `groups`
+        is given.
     cv : str, int, splitter or list of (fit_rows, check_rows), optional
         The split, for a criterion that uses one. The default is the papers' split for that criterion.
     max_terms : int, optional

@@ -132,7 +132,7 @@ class Heuristic(SortingRegressor):
         self.n_models_ = 0
 
     def _select(self, problem: Problem, criterion: Criterion, max_size: int) -> tuple[Selection, Expr, int]:
-        wide = self.criterion is None and self.cv is None and len(problem.free) > problem.sample.count
+        wide = self.criterion is None and not problem.splits and len(problem.free) > problem.sample.count
         return super()._select(problem, as_criterion("structure") if wide else criterion, max_size)
 
     def _search(self, objective: Objective, max_size: int, few: int) -> list[Found]:

@@ -6,12 +6,13 @@
 __all__ = ['Row', 'Selection', 'SelectedModel', 'SortingRegressor']
 
 # %% ../../nbs/02_sorting/00_selection.ipynb #e6875abc
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from itertools import groupby
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -20,17 +21,20 @@ from sklearn.utils import check_scalar
 from ..core import plots
 from ..core.bases import Basis, candidates, chosen_basis
 from ..core.chunks import Partitions, Slices, read_chunks
+from ..core.copies import counted
 from ..core.criteria import CRITERIA, Criterion, as_criterion, stages
-from ..core.estimators import SearchRegressor, Summary
+from ..core.estimators import SearchRegressor, Summary, as_shares, by_term
 from ..core.exports import text_name
-from ..core.expressions import Expr
+from ..core.expressions import Expr, variables_in
+from ..core.floors import LAW_DELTA2, floored, floors_for, rests_on_zero
 from ..core.formulas import Formula, linear_sum
 from ..core.inputs import Floats, Table, read_table
 from ..core.moments import Sample, distinct_terms
 from ..core.objective import Found, Objective, Problem, bind
-from ..core.projection import least_squares
+from ..core.projection import least_squares, lost_terms
 from ..core.saving import register
-from ..core.splits import Split
+from ..core.slips import DataWarning, screened
+from ..core.splits import Split, read_groups
 from ..core.work import timed
 
 if TYPE_CHECKING:
@@ -56,6 +60,8 @@ class Selection:
     n_rows: float
     n_candidates: int
     delta2: float  # on the rows given to fit
+    # By input: the spread of the sum of the terms that read it. Files of version 0.1 have none.
+    effects: tuple[tuple[int, float], ...] | None = field(default=None, kw_only=True)
 
 
 def _frame(rows: Sequence[Row]) -> pd.DataFrame:
@@ -92,9 +98,19 @@ class SelectedModel(SearchRegressor):
         return self._each(lambda k: list(self.selections_[k].terms))
 
     @property
-    def coef_(self) -> Any:
-        """The coefficient of each term, in the user's units."""
-        return self._each(lambda k: np.array(self.selections_[k].coef))
+    def coefficients_(self) -> Any:
+        """A Series of the coefficient of each term, in the user's units."""
+        return self._each(lambda k: by_term(self.selections_[k].coef, self.selections_[k].terms))
+
+    @property
+    def feature_importances_(self) -> Floats:
+        """For each column, its share of the variation in the terms; 0 if it is not used. Targets count equally."""
+        self._check_fitted()
+        shares = np.zeros(self.n_features_in_)
+        for selection, (_, expr) in zip(self.selections_, self.formula_.steps):
+            effects = dict.fromkeys(variables_in(expr), 1.0) if selection.effects is None else dict(selection.effects)
+            shares[list(effects)] += as_shares(np.array(list(effects.values())))
+        return as_shares(shares)
 
     @property
     def intercept_(self) -> Any:
@@ -147,9 +163,26 @@ def _rows(problem: Problem, objective: Objective, found: Sequence[Found]) -> tup
     return tuple((objective.report(entry), tuple(labels[j] for j in sorted(_terms(problem, entry)))) for entry in found)
 
 
-def _fitted(sample: Sample, factor: Floats, terms: list[int]) -> tuple[dict[str, Any], Expr, int]:
+def _effects(sample: Sample, terms: list[int], w: Floats) -> tuple[tuple[int, float], ...]:
+    """For each input, the spread of the sum of the terms that read it. `w` is standardised."""
+    readers: dict[int, list[int]] = {}
+    for place, j in enumerate(terms):
+        for column in set(variables_in(sample.terms[j])):
+            readers.setdefault(column, []).append(place)
+
+    def spread(places: list[int]) -> float:
+        if len(places) == 1:
+            return abs(float(w[places[0]]))
+        columns = [terms[place] + 1 for place in places]
+        values = sample.whole[:, columns] @ w[places] - sample.whole[:, 0] * (sample.offset[columns] @ w[places])
+        return float(np.sqrt(values @ values / sample.count))
+
+    return tuple((column, spread(places)) for column, places in readers.items())
+
+
+def _fitted(sample: Sample, factor: Floats, terms: list[int], n_kept: int) -> tuple[dict[str, Any], Expr, int]:
     """A Selection's fields for these terms, their sum as an expression, and the digits that it needs."""
-    level, *unsorted = least_squares(sample, factor, terms)  # kept terms first, so that no other masks them
+    level, *unsorted = least_squares(sample, factor, terms, n_kept)  # kept terms first, so that no other masks them
     w, terms = np.array(unsorted)[np.argsort(terms)], sorted(terms)
     columns, scale = np.array(terms, np.intp) + 1, float(sample.spread[-1])
     coef = w * scale / sample.spread[columns]
@@ -172,9 +205,22 @@ def _fitted(sample: Sample, factor: Floats, terms: list[int]) -> tuple[dict[str,
         "coef": tuple(coef.tolist()),
         "intercept": intercept,
         "importances": tuple(np.abs(w).tolist()),
+        "effects": _effects(sample, terms, w),
         "delta2": float(errors @ errors / sample.count),
     }
     return fields, expr, digits
+
+
+def _check_kept(sample: Sample, kept: Sequence[int]) -> None:
+    redundant, blurred = lost_terms(sample, kept)
+    if blurred:
+        raise ValueError(
+            f"keep names {sample.labels[blurred[0]]!r}, which rounding cannot tell from a combination of the kept "
+            "terms before it. Centre its columns first, or leave it out."
+        )
+    if labels := [sample.labels[j] for j in redundant]:
+        message = f"The kept terms {labels} are constant, or repeat other kept terms, so their coefficients are 0."
+        warnings.warn(message, DataWarning, stacklevel=2)
 
 
 def _kept(keep: Any, terms: Mapping[str, Expr]) -> list[int]:
@@ -193,13 +239,14 @@ class SortingRegressor(SelectedModel):
     basis: Basis | None
     max_terms: int | None
     keep: Any
+    _floors: ClassVar[bool] = True  # a target that rests on zero is kept from going below it
 
     def _search(self, objective: Objective, max_size: int, few: int) -> list[Found]:
         """Structures of up to `max_size` free terms, with the best `few` of each size if it can tell."""
         raise NotImplementedError
 
-    def _criterion(self) -> Criterion:
-        return as_criterion(self.criterion, self.cv)
+    def _criterion(self, groups: Any = None) -> Criterion:
+        return as_criterion(self.criterion, self.cv, groups)
 
     def _check(self, table: Table, terms: Mapping[str, Expr], kept: Sequence[int], max_size: int) -> None:
         """Raise for a bad parameter or a hopeless search, before the rows are read."""
@@ -207,23 +254,29 @@ class SortingRegressor(SelectedModel):
     def _streams(self) -> bool:
         """Whether the moments of the whole sample are all that the search needs."""
         criterion = self._criterion()
-        return criterion.split is None and all(each.counts_terms for each in getattr(criterion, "members", [criterion]))
+        return self.cv is None and all(each.counts_terms for each in getattr(criterion, "members", [criterion]))
 
     @timed
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
-        """Choose and fit a model for each target. Weights are frequencies; `groups` goes to the splitter.
+        """Choose and fit a model for each target. Weights are frequencies; `groups` are held out whole.
 
         A memory map or a Dask table is read in chunks, as by `fit_chunks`.
         """
         if hasattr(type(X), "to_delayed"):
+            if groups is not None:
+                raise ValueError("A Dask table is read in chunks, which cannot hold groups out. Compute it first.")
             return self._fit_chunks(Partitions(X, y, sample_weight))
-        if isinstance(X, np.memmap) and X.ndim == 2 and X.size > 2**21 and y is not None and self._streams():
+        mapped = isinstance(X, np.memmap) and X.ndim == 2 and X.size > 2**21
+        if mapped and y is not None and groups is None and self._streams():
             return self._fit_chunks(Slices(X, y, sample_weight))
-        table = read_table(X, y, sample_weight)
+        table = counted(screened(read_table(X, y, sample_weight)))
+        criterion = self._criterion(groups)
         terms = candidates(chosen_basis(self.degree, self.basis), table.X, table.inputs)
-        parts = self._targets_and_splits(table, self._criterion(), groups)
+        parts = self._targets_and_splits(table, criterion, read_groups(groups, X))
         samples = ((Sample(table.X, target, table.weights, terms), splits) for target, splits in parts)
-        return self._fit(table, terms, samples)
+        self._fit(table, terms, samples, criterion)
+        self.formula_ = floored(self.formula_, floors_for(table, self.formula_.run) if self._floors else ())
+        return self
 
     @timed
     def fit_chunks(self, chunks: Iterable[Any]) -> Self:
@@ -237,24 +290,38 @@ class SortingRegressor(SelectedModel):
                 f"{self!r} needs the rows. Chunks suit Combi and its heuristics, with a criterion among {names}."
             )
         table, terms, samples = read_chunks(chunks, chosen_basis(self.degree, self.basis))
-        return self._fit(table, terms, ((sample, []) for sample in samples))
+        self._fit(table, terms, ((sample, []) for sample in samples), self._criterion())
+        floors = [
+            0.0 if rests_on_zero(sample.share_at_zero) and selection.delta2 > LAW_DELTA2 else None
+            for sample, selection in zip(samples, self.selections_)
+        ]
+        self.formula_ = floored(self.formula_, floors)
+        return self
 
-    def _fit(self, table: Table, terms: Mapping[str, Expr], samples: Iterable[tuple[Sample, Sequence[Split]]]) -> Self:
+    def _fit(
+        self,
+        table: Table,
+        terms: Mapping[str, Expr],
+        samples: Iterable[tuple[Sample, Sequence[Split]]],
+        criterion: Criterion,
+    ) -> None:
         kept = _kept(self.keep, terms)
         if self.max_terms is not None and check_scalar(self.max_terms, "max_terms", Integral, min_val=0) < len(kept):
             raise ValueError(f"max_terms={self.max_terms} has no room for the {len(kept)} terms in keep.")
         max_size = (len(terms) if self.max_terms is None else int(self.max_terms)) - len(kept)
-        criterion = self._criterion()
         self._check(table, terms, kept, max_size)
         results = []
         for sample, splits in samples:
+            _check_kept(sample, kept)
             results.append(
-                self._select(Problem(sample, splits, kept, distinct_terms(sample, kept)), criterion, max_size)
+                self._select(
+                    Problem(sample, splits, kept, distinct_terms(sample, kept), table.inputs), criterion, max_size
+                )
             )
         selections, sums, digits = zip(*results)
-        self._finish(table, Formula(table.inputs, tuple(zip(table.targets, sums)), len(sums), max(digits)))
+        formula = Formula(table.inputs, tuple(zip(table.targets, sums)), len(sums), max(digits))
+        self._finish(table, formula)
         self.selections_ = selections
-        return self
 
     def _select(self, problem: Problem, criterion: Criterion, max_size: int) -> tuple[Selection, Expr, int]:
         first, second, few = stages(criterion)
@@ -268,7 +335,7 @@ class SortingRegressor(SelectedModel):
             top = objective.best_first((objective.score(structure), structure) for _, structure in top)
         sample = problem.sample
         (factor,) = sample.factors([None if self.refit or not problem.splits else problem.splits[0][0]])
-        fields, expr, digits = _fitted(sample, factor, _terms(problem, top[0]))
+        fields, expr, digits = _fitted(sample, factor, _terms(problem, top[0]), len(problem.kept))
         selection = Selection(
             criterion=criterion.name,
             path_criterion=first.name,
