@@ -12,8 +12,8 @@ from statsmodels.tsa.ar_model import AutoReg
 import gmdh_nb as g
 from gmdh_nb.core.lags import CONSTANT, lag_terms, linear_template, solved
 from gmdh_nb.forecasting.analogues import Analogues
+from gmdh_nb.forecasting.calendars import find_timeline
 from gmdh_nb.forecasting.clusters import fitness
-from gmdh_nb.forecasting.timelines import find_timeline
 
 METHODS = [
     g.Forecaster(),
@@ -238,3 +238,12 @@ def test_many_series_with_a_future():
     long = pd.DataFrame({"unique_id": "a", "ds": range(1, 64), "x": np.random.default_rng(0).normal(size=63)})
     long["y"] = 3 * long.x
     np.testing.assert_allclose(g.forecast_many(long[:60], 3, future=long[60:]).forecast, long.y[60:], atol=1e-6)
+
+
+@pytest.mark.parametrize("method", [g.HarmonicForecaster(), g.AnalogueForecaster(), g.Forecaster(lags=3)], ids=repr)
+def test_the_shared_trials_do_not_see_their_future(method):
+    model = clone(method).fit(SEA)
+    changed = np.r_[model.history_[:120], 3 - 2 * model.history_[120:]]
+    (_, origins, plain), (_, _, other) = (model._tried(Y, model.drivers_) for Y in (model.history_, changed))
+    assert (origins <= 120).sum() > 10
+    np.testing.assert_allclose(other[origins <= 120], plain[origins <= 120])

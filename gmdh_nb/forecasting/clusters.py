@@ -194,7 +194,8 @@ class ClusterForecaster(BaseForecaster):
     def predict_proba(self, h: int) -> Any:
         """The probability of each cluster (column) at each of the next `h` steps."""
         self._check_fitted()
-        chances = self.model_.chances(self.history_, np.array([len(self.history_)]), whole(h, "h"))[0]
+        no_drivers = np.empty((len(self.history_) + whole(h, "h"), 0))
+        chances = self._stepped(lambda Y, _, origins, steps: self.model_.chances(Y, origins, steps), no_drivers)
         return chances if self.timeline_.clock == "position" else pd.DataFrame(chances, self._dates(h))
 
     def _text(self) -> str:

@@ -6,7 +6,7 @@
 __all__ = ['trial_origins', 'outcomes', 'mean_squares', 'spreads', 'Model', 'TooShort', 'thirds', 'BaseForecaster']
 
 # %% ../../nbs/06_forecasting/01_interface.ipynb #060bf56c
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from numbers import Real
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
@@ -18,7 +18,9 @@ from ..core.estimators import Estimator, Summary, output_position
 from ..core.inputs import Floats, Rows, whole
 from ..core.plots import labelled_axes
 from ..core.work import shown, track
-from .timelines import History, Timeline, read_future, read_history
+from .habits import follows_habits, on_grid, places
+from .histories import History, read_future, read_history
+from .timelines import Timeline
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -97,6 +99,7 @@ class _Tried(Estimator):
     squares_: Floats  # [step, variable], in the trials
     trials_: Floats
     delta2_: Floats
+    habits_: bool = False  # the model runs on the grid of the local clock, or of the week
 
     def _learn(self, Y: Floats, X: Floats) -> Model:
         raise NotImplementedError
@@ -125,12 +128,14 @@ class _Tried(Estimator):
     @shown
     def fit(self, y: Any, X: Any = None) -> Self:
         """Learn from a series: an array, or pandas indexed by time. `X` holds outside variables."""
-        before = dict(vars(self))
-        try:
-            return self._fit(read_history(y, X))
-        except BaseException:  # a failed fit must not leave the old model with the new history
-            self.__dict__ = before
-            raise
+        return self._fit(read_history(y, X))
+
+    def _gridded(self, Y: Floats, X: Floats) -> tuple[Floats, Floats, Rows]:
+        """A history, and outside variables that may reach past it, as the model sees them; and each step's place."""
+        if not self.habits_:
+            return Y, X, np.arange(len(X))
+        where = places(self.timeline_, len(X))
+        return on_grid(Y, where[: len(Y)], carry=not self.timeline_.slots), on_grid(X, where, carry=True), where
 
     def _fit(self, history: History) -> Self:
         Y, X, name = history.Y, history.X, type(self).__name__
@@ -146,6 +151,8 @@ class _Tried(Estimator):
         self.history_, self.drivers_, self.names_, self.outside_, self.timeline_, self.flat_ = history
         if (count := int((~np.isnan(Y).any(axis=1)).sum())) <= self._least():
             raise TooShort(f"{name} needs at least {self._least() + 1} values here, and the series has {count}.")
+        self.habits_ = follows_habits(Y, history.timeline, p)
+        Y, X, _ = self._gridded(Y, X)
         self.model_, origins, forecasts = self._tried(Y, X)
         actual, known = outcomes(Y, origins, np.arange(self.horizon_)), ~np.isnan(Y)
         means = np.where(known, Y, 0).cumsum(axis=0)[origins - 1] / known.cumsum(axis=0)[origins - 1]
@@ -170,20 +177,27 @@ class BaseForecaster(_Tried):
     def _future(self, h: int, X: Any) -> Floats:
         return read_future(X, self.outside_, self.timeline_, len(self.history_), h)
 
+    def _stepped(self, ahead: Callable[[Floats, Floats, Rows, int], Floats], X: Floats) -> Floats:
+        """What `ahead` gives for the steps after the history. `X` has a row for each step, past and future."""
+        Y, X, where = self._gridded(self.history_, X)
+        steps = (where[len(self.history_) :] - len(Y)).clip(0)
+        h = int(steps.max()) + 1
+        X = X if len(X) >= len(Y) + h else np.concatenate([X, X[-1:]])  # the one step asked for repeats an hour
+        padded = np.concatenate([Y, np.full((h, Y.shape[1]), np.nan)])
+        values: Floats = ahead(padded, X, np.array([len(Y)]), h)[0][steps]
+        return values
+
     def _forecast(self, h: int, X: Any) -> Floats:
         self._check_fitted()
-        Y, h = self.history_, whole(h, "h")
-        future = self._future(h, X)
-        Y = np.concatenate([Y, np.full((h, Y.shape[1]), np.nan)])
+        future = self._future(whole(h, "h"), X)
         with np.errstate(all="ignore"):
-            values: Floats = self.model_.ahead(Y, np.concatenate([self.drivers_, future]), np.array([len(Y) - h]), h)[0]
+            values = self._stepped(self.model_.ahead, np.concatenate([self.drivers_, future]))
         if not np.isfinite(values).all():
             raise ValueError(f"The forecast diverges by step {np.isfinite(values).all(axis=1).argmin() + 1}.")
         return values
 
     def _dates(self, h: int) -> Any:
-        index = self.timeline_.index(np.arange(len(self.history_), len(self.history_) + h))
-        return pd.DatetimeIndex(index, freq="infer") if isinstance(index, pd.DatetimeIndex) else index
+        return self.timeline_.run(len(self.history_), h)
 
     def _dated(self, values: Floats) -> Any:
         if self.timeline_.clock == "position":

@@ -17,9 +17,10 @@ from sklearn.base import clone
 from ..core.inputs import Floats, whole
 from ..core.lags import bridged
 from ..core.work import run_tasks, showing, track, workers
+from .calendars import as_times, find_timeline
+from .histories import History, read_history
 from .interface import BaseForecaster, TooShort
 from .stepwise import Forecaster
-from .timelines import History, as_times, find_timeline, read_history
 
 # %% ../../nbs/06_forecasting/10_many.ipynb #55c615d2
 def seasonal_naive(Y: Floats, p: int, h: int) -> Floats:
@@ -129,8 +130,8 @@ def _batch(first: int, batch: list[Any], forecaster: BaseForecaster, h: int, lev
 
 
 def _stride(y: Any) -> Any:
-    times = find_timeline(y.index)[0].index(np.arange(8))
-    offset = pd.DatetimeIndex(times, freq="infer").freq if isinstance(times, pd.DatetimeIndex) else None
+    times = find_timeline(y.index)[0].run(0, 8)
+    offset = times.freq if isinstance(times, pd.DatetimeIndex) else None
     return offset or times[1] - times[0]
 
 

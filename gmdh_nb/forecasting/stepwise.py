@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from ..core.inputs import Floats, Rows, whole
+from ..core.inputs import Floats, Rows, as_given, whole
 from ..core.lags import lag_name, lag_table, lag_terms, windows
 from ..core.saving import register
 from ..core.work import track
@@ -60,7 +60,8 @@ def textbook(estimator: Any, Z: Floats, names: Sequence[str], lags: Sequence[int
         if rows.sum() < 3:
             raise ValueError(f"Only {rows.sum()} rows have all their lags. Use a longer series, or fewer lags.")
         target = pd.Series(Z[:, 0], name=lag_name(names[0], -step))
-        fitted.append(clone(estimator).fit(table[rows], target[rows]))
+        with as_given():  # a spike is part of a series, and rows that repeat are later times
+            fitted.append(clone(estimator).fit(table[rows], target[rows]))
     return Textbook(tuple(fitted), terms, labels)
 
 # %% ../../nbs/06_forecasting/04_stepwise.ipynb #b17dd385

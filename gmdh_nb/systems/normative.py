@@ -17,7 +17,8 @@ from ..core.formulas import Formula
 from ..core.inputs import Floats, as_columns, column_names, whole
 from ..core.lags import CONSTANT, Template, bridged, lag_table, lag_terms, linear_template
 from ..core.saving import register
-from ..forecasting.timelines import Timeline, read_history
+from ..forecasting.histories import read_history
+from ..forecasting.timelines import Timeline
 from ..sorting.equations import Correlations
 from .plans import Plan, read_path, responses, settings, trusted, warn_of
 from .vector import affordable_lags, autoregression, limit_width

@@ -20,8 +20,8 @@ from ..core.lags import CONSTANT, Template, damped, lag_table, lag_terms, linear
 from ..core.plots import labelled_axes
 from ..core.saving import register
 from ..core.work import track
+from ..forecasting.histories import read_future
 from ..forecasting.interface import BaseForecaster, mean_squares, outcomes, trial_origins
-from ..forecasting.timelines import read_future
 from ..sorting.equations import Correlations, Equation
 from .vector import affordable_lags, limit_width
 
@@ -184,10 +184,11 @@ class OSA(BaseForecaster):
             return super()._forecast(h, None)
         X = X.set_axis(list(names), axis=1) if isinstance(X, pd.DataFrame) else X
         variables, future = [self.names_.index(name) for name in names], read_future(X, names, self.timeline_, n, h)
-        Z = np.pad(np.hstack([self.history_, self.history_[:, variables]]), ((0, h), (0, 0)))
-        Z[n:, len(self.names_) :] = future
-        values: Floats = self.model_.given(variables).run(Z, np.array([n]), h)[0]
-        return values
+        system = self.model_.given(variables)
+        return self._stepped(
+            lambda Y, given, origins, steps: system.run(np.hstack([Y, given]), origins, steps),
+            np.concatenate([self.history_[:, variables], future]),
+        )
 
     @property
     def links_(self) -> pd.DataFrame:
