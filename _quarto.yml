@@ -54,6 +54,7 @@ website:
           - nbs/04_modelling/08_laws.ipynb
           - nbs/04_modelling/07_balance.ipynb
           - nbs/04_modelling/09_power_laws.ipynb
+          - nbs/04_modelling/15_misfit.ipynb
           - nbs/04_modelling/12_dynamics.ipynb
           - nbs/04_modelling/11_differences.ipynb
           - nbs/04_modelling/10_processes.ipynb
@@ -78,6 +79,9 @@ website:
           - nbs/06_forecasting/03_templates.ipynb
           - nbs/06_forecasting/01_interface.ipynb
           - nbs/06_forecasting/00_timelines.ipynb
+          - nbs/06_forecasting/11_calendars.ipynb
+          - nbs/06_forecasting/12_histories.ipynb
+          - nbs/06_forecasting/13_habits.ipynb
       - section: Systems
         contents:
           - nbs/07_systems/01_osa.ipynb
@@ -92,6 +96,8 @@ website:
           - nbs/04_modelling/00_averaging.ipynb
           - nbs/04_modelling/01_preparation.ipynb
           - nbs/04_modelling/02_blending.ipynb
+          - nbs/04_modelling/14_blocks.ipynb
+          - nbs/04_modelling/13_outliers.ipynb
       - section: Guides
         contents:
           - nbs/08_guides/04_migrating.ipynb
@@ -118,6 +124,11 @@ website:
         contents:
           - nbs/01_core/01_inputs.ipynb
           - nbs/01_core/16_categories.ipynb
+          - nbs/01_core/25_times.ipynb
+          - nbs/01_core/21_slips.ipynb
+          - nbs/01_core/20_copies.ipynb
+          - nbs/01_core/23_floors.ipynb
+          - nbs/01_core/24_sampling.ipynb
           - nbs/01_core/03_expressions.ipynb
           - nbs/01_core/15_tape.ipynb
           - nbs/01_core/09_moments.ipynb
