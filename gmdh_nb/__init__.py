@@ -1,8 +1,9 @@
 """The Group Method of Data Handling: self-organising models that come out as readable formulas."""
 
-from .core.bases import Apply, Basis, Custom, Harmonic, Inverse, Log, Logistic, Polynomial, Root
-from .core.criteria import ParallelPair, SequentialPair, delta2
-from .core.datasets import (
+from .control.normative import NormativeForecaster
+from .control.plans import Plan, PlanWarning
+from .control.predictive import PredictiveController
+from .data.datasets import (
     load_cement,
     load_diabetes,
     load_elevation,
@@ -12,12 +13,15 @@ from .core.datasets import (
     load_planets,
     load_series,
 )
-from .core.formulas import Formula
-from .core.inputs import as_given
-from .core.saving import load, save
-from .core.slips import DataWarning
-from .core.splits import EveryThird, Halves, RollingOrigin, Tail
-from .core.work import CutShortWarning
+from .data.inputs import as_given
+from .data.slips import DataWarning
+from .engine.criteria import ParallelPair, SequentialPair, delta2
+from .engine.splits import EveryThird, Halves, RollingOrigin, Tail
+from .engine.work import CutShortWarning
+from .ensembles.choosing import advise
+from .ensembles.classification import GMDHClassifier
+from .ensembles.regression import GMDHRegressor
+from .estimators.saving import load, save
 from .forecasting.analogues import AnalogueForecaster
 from .forecasting.clusters import ClusterForecaster
 from .forecasting.harmonic import HarmonicForecaster
@@ -25,15 +29,13 @@ from .forecasting.many import backtest, forecast_many
 from .forecasting.stepwise import Forecaster
 from .forecasting.transitions import TransitionForecaster
 from .forecasting.two_level import TwoLevelForecaster
-from .modelling.choosing import advise
-from .modelling.classification import GMDHClassifier
-from .modelling.dynamics import DynamicsFinder
-from .modelling.laws import LawFinder
-from .modelling.misfit import LackOfFitWarning
-from .modelling.noise import critical_variances, ideal_criterion, locus_of_minima
-from .modelling.power_laws import PowerLaw
-from .modelling.processes import ProcessApproximator
-from .modelling.regression import GMDHRegressor
+from .formula.formulas import Formula
+from .laws.dynamics import DynamicsFinder
+from .laws.finder import LawFinder
+from .laws.misfit import LackOfFitWarning
+from .laws.noise import critical_variances, ideal_criterion, locus_of_minima
+from .laws.power_laws import PowerLaw
+from .laws.processes import ProcessApproximator
 from .networks.active_neurons import ActiveNeuronNet
 from .networks.fuzzy import FuzzyGMDH
 from .networks.hybrid import HybridNet
@@ -47,12 +49,10 @@ from .sorting.combinatorial import Combi
 from .sorting.elimination import Elimination
 from .sorting.evolutionary import CombiGA
 from .sorting.multistage import Multi
-from .systems.control import PredictiveController
 from .systems.fields import FieldExtrapolator
-from .systems.normative import NormativeForecaster
 from .systems.osa import OSA
-from .systems.plans import Plan, PlanWarning
 from .systems.vector import VectorForecaster
+from .terms.bases import Apply, Basis, Custom, Harmonic, Inverse, Log, Logistic, Polynomial, Root
 
 __all__ = [
     "OCC",

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 import gmdh_nb as g
-from gmdh_nb.core.saving import _digest
+from gmdh_nb.estimators.saving import _digest
 
 JUNK = [
     None,

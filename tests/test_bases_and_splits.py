@@ -11,8 +11,8 @@ from sklearn.model_selection import cross_val_score
 from sklearn.preprocessing import PolynomialFeatures
 
 import gmdh_nb as g
-from gmdh_nb.core.bases import candidates
-from gmdh_nb.core.expressions import evaluate
+from gmdh_nb.formula.expressions import evaluate
+from gmdh_nb.terms.bases import candidates
 
 X = pd.DataFrame(np.random.default_rng(0).uniform(1, 4, size=(60, 3)), columns=["a", "b", "c"])
 a, b, c = sympy.symbols("a b c")

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from pandas.tseries.holiday import USFederalHolidayCalendar
 
 import gmdh_nb as g
-from gmdh_nb.forecasting.calendars import find_timeline
+from gmdh_nb.data.calendars import find_timeline
 
 offsets = pd.offsets
 SHOWN_BY_DATES = [

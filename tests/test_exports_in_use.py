@@ -11,7 +11,7 @@ from exported import c, python
 from schedula import EMPTY
 
 import gmdh_nb as g
-from gmdh_nb.core.expressions import var
+from gmdh_nb.formula.expressions import var
 
 rng = np.random.default_rng(0)
 X = pd.DataFrame(

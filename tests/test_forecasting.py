@@ -10,10 +10,10 @@ from sklearn.linear_model import LinearRegression
 from statsmodels.tsa.ar_model import AutoReg
 
 import gmdh_nb as g
-from gmdh_nb.core.lags import CONSTANT, lag_terms, linear_template, solved
+from gmdh_nb.data.calendars import find_timeline
 from gmdh_nb.forecasting.analogues import Analogues
-from gmdh_nb.forecasting.calendars import find_timeline
 from gmdh_nb.forecasting.clusters import fitness
+from gmdh_nb.terms.lags import CONSTANT, lag_terms, linear_template, solved
 
 METHODS = [
     g.Forecaster(),

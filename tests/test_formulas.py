@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gmdh_nb as g
-from gmdh_nb.core.expressions import FUNCTIONS, var
+from gmdh_nb.formula.expressions import FUNCTIONS, var
 
 every_export = pytest.mark.parametrize("export", EXPORTS)
 NAMES = ["N", "lambda", "a b", "50%", "=cmd", '"); import os', "*/ ??/", "$x_{", "<script>", "π\n\\", "np", "z0"]

@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 from sklearn.model_selection import KFold
 
 import gmdh_nb as g
-from gmdh_nb.core.criteria import as_criterion
-from gmdh_nb.core.expressions import var
-from gmdh_nb.core.moments import Sample
-from gmdh_nb.core.objective import Compiled, Problem
-from gmdh_nb.core.projection import LEAVE_ONE_OUT
+from gmdh_nb.engine.criteria import as_criterion
+from gmdh_nb.engine.moments import Sample
+from gmdh_nb.engine.objective import Compiled, Problem
+from gmdh_nb.engine.projection import LEAVE_ONE_OUT
+from gmdh_nb.formula.expressions import var
 from gmdh_nb.sorting import exhaustive
 from gmdh_nb.sorting.shards import count_models, halves
 

@@ -13,8 +13,8 @@ from scipy.optimize import curve_fit
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import gmdh_nb as g
-from gmdh_nb.core.levels import discretised
-from gmdh_nb.modelling.balance import RULES
+from gmdh_nb.data.levels import discretised
+from gmdh_nb.laws.balance import RULES
 
 seeds = st.integers(0, 2**32 - 1)
 

@@ -12,7 +12,7 @@ from sklearn.base import clone
 
 import gmdh_nb as g
 from benchmarks.catalogue import CASES
-from gmdh_nb.core import moments, work
+from gmdh_nb.engine import moments, work
 
 
 @pytest.mark.parametrize("shape", [(50, 300), (1000, 300), (100, 5000), (50, 60), (200, 120)])

@@ -17,7 +17,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import gmdh_nb as g
 from gmdh_nb import GMDHClassifier, GMDHRegressor
-from gmdh_nb.modelling.averaging import average
+from gmdh_nb.engine.averaging import average
 
 seeds = st.integers(0, 2**32 - 1)
 COLOURS = np.array(["red", 'say "hi"', "=cmd\t", "grün"])

@@ -17,7 +17,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import gmdh_nb as g
 from gmdh_nb import Gia, Gria, Mia, Ria
-from gmdh_nb.core.expressions import variables_in
+from gmdh_nb.formula.expressions import variables_in
 
 seeds = st.integers(0, 2**32 - 1)
 NETS = [Mia(), Ria(), Gia(), Gria(), Gria(orthogonal=True)]

@@ -39,7 +39,7 @@ def test_the_package_is_a_fresh_export(tmp_path):
 
 
 def test_the_reference_page_lists_every_public_name():
-    page = (ROOT / "nbs/08_guides/00_reference.ipynb").read_text()
+    page = (ROOT / "nbs/14_guides/00_reference.ipynb").read_text()
     assert [name for name in gmdh_nb.__all__ if f"### {name}\\n" not in page] == []
 
 

@@ -17,8 +17,8 @@ from sklearn.model_selection import GroupKFold, KFold, LeaveOneGroupOut, Shuffle
 
 import gmdh_nb as g
 from gmdh_nb import GMDHClassifier, GMDHRegressor
-from gmdh_nb.core.minimising import minimised
-from gmdh_nb.core.sampling import rarity, sampled
+from gmdh_nb.data.sampling import rarity, sampled
+from gmdh_nb.engine.minimising import minimised
 
 pytestmark = pytest.mark.filterwarnings("error::gmdh_nb.DataWarning", "ignore::gmdh_nb.LackOfFitWarning")
 seeds = st.integers(0, 2**32 - 1)
