@@ -119,12 +119,14 @@ website:
           - nbs/02_formula/02_exports.ipynb
           - nbs/05_estimators/00_plots.ipynb
           - nbs/05_estimators/03_saving.ipynb
+          - nbs/05_estimators/02_migration.ipynb
           - nbs/01_data/00_datasets.ipynb
       - section: Inside
         contents:
           - nbs/01_data/01_inputs.ipynb
           - nbs/01_data/02_categories.ipynb
           - nbs/01_data/08_times.ipynb
+          - nbs/01_data/07_tags.ipynb
           - nbs/01_data/04_slips.ipynb
           - nbs/01_data/03_copies.ipynb
           - nbs/02_formula/05_floors.ipynb

@@ -1,8 +1,10 @@
 """The notebooks run, and they are the source of the package."""
 
+import ast
 import json
 import shutil
 import subprocess
+from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
@@ -36,6 +38,26 @@ def test_the_package_is_a_fresh_export(tmp_path):
     shutil.copy(ROOT / "pyproject.toml", tmp_path)
     subprocess.run(["nbdev-export"], check=True, cwd=tmp_path)
     assert modules(tmp_path) == modules(ROOT) != {}, "run ./run export, and delete modules that have no notebook"
+
+
+def test_a_folder_imports_only_from_those_before_it():
+    order = ["_kernels", *(folder.name[3:] for folder in sorted((ROOT / "nbs").glob("[0-9]*")))]
+    upward = []
+    for module in ROOT.glob("gmdh_nb/[a-z]*/[a-z]*.py"):
+        allowed = order[: order.index(module.parent.name) + 1]
+        for node in ast.walk(ast.parse(module.read_text())):
+            for name in imported_names(node, f"gmdh_nb.{module.parent.name}"):
+                package, folder, *_ = f"{name}.".split(".")
+                if package == "gmdh_nb" and folder not in allowed:
+                    upward.append(f"{module.parent.name}/{module.name} imports {name}")
+    assert upward == []
+
+
+def imported_names(node, package):
+    if isinstance(node, ast.ImportFrom):
+        source = resolve_name("." * node.level + (node.module or ""), package)
+        return [f"{source}.{alias.name}" for alias in node.names]
+    return [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
 
 
 def test_the_reference_page_lists_every_public_name():

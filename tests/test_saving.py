@@ -111,7 +111,7 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
     [
         ('"version": 1', '"version": 99', "version is 99"),
         ('"format": "gmdh_nb"', '"format": "other"', "not a gmdh_nb model"),
-        ('"Combi"', '"os.system"', "unknown class 'os.system'"),
+        ('"Combi"', '"os.system"', "unknown tag '.*os.system'"),
         ('"mul"', '"__import__"', "not a valid expression"),
         ('"y_ndim_"', '"__class__"', "no attribute '__class__'"),
         ('"degree"', '"order"', "'order'"),

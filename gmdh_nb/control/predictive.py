@@ -17,11 +17,11 @@ import pandas as pd
 from .normative import NormativeForecaster
 from .plans import read_path, warn_of
 from ..data.inputs import Floats, whole
-from ..estimators.saving import register
+from ..data.tags import tagged
 from ..terms.lags import lag_table
 
 # %% ../../nbs/13_control/02_predictive.ipynb #130b4896
-@register
+@tagged("predictive_controller")
 class PredictiveController(NormativeForecaster):
     """Receding-horizon control on a model identified from a log. It has all the methods of `NormativeForecaster`.
 

@@ -14,8 +14,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..estimators.saving import register
-
 # %% ../../nbs/01_data/09_timelines.ipynb #3016db41
 def _months(dates: Any) -> Any:
     return dates.astype("M8[M]").astype(np.int64)
@@ -72,7 +70,6 @@ def ticks(days: int, unit: str) -> int:
     return int(days * _DAY / np.timedelta64(1, unit))  # type: ignore[call-overload]
 
 
-@register
 @dataclass(frozen=True)
 class Timeline:
     """Evenly spaced moments: position `i` has the number `start + i * step` on a clock."""

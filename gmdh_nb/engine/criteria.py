@@ -17,8 +17,8 @@ import numpy as np
 from sklearn.utils import check_scalar
 
 from ..data.inputs import Floats, Rows, check_aligned, read_table, total_weight
+from ..data.tags import tagged
 from .splits import Split
-from ..estimators.saving import register
 
 # %% ../../nbs/04_engine/07_criteria.ipynb #ee8c3027
 class Part(NamedTuple):
@@ -210,7 +210,7 @@ class _Pair(Criterion):
         return as_criterion(self.first), as_criterion(self.second)
 
 
-@register
+@tagged("parallel_pair")
 @dataclass(frozen=True)
 class ParallelPair(_Pair):
     """The weighted criterion `alpha * first + (1 - alpha) * second`."""
@@ -236,7 +236,7 @@ class ParallelPair(_Pair):
         ]
 
 
-@register
+@tagged("sequential_pair")
 @dataclass(frozen=True)
 class SequentialPair(_Pair):
     """Two stages: shortlist the `top` best models by `first`, then choose among them by `second`."""

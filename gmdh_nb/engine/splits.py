@@ -19,7 +19,7 @@ from sklearn.model_selection import TimeSeriesSplit, check_cv
 from sklearn.utils import check_scalar
 
 from ..data.inputs import Floats, Rows, Table, check_aligned, frame_or_array, read_table
-from ..estimators.saving import register
+from ..data.tags import tagged
 
 # %% ../../nbs/04_engine/06_splits.ipynb #b2deb4b2
 Split = tuple[Rows, Rows]
@@ -83,7 +83,7 @@ class _Dealt(Splitter):
         return iter(self.rows(table.X, table.Y[:, 0], None))
 
 
-@register
+@tagged("every_third")
 @dataclass(frozen=True)
 class EveryThird(_Dealt):
     """Rank the rows by variance, and check on every third: the papers' split for regularity."""
@@ -91,7 +91,7 @@ class EveryThird(_Dealt):
     every = 3
 
 
-@register
+@tagged("halves")
 @dataclass(frozen=True)
 class Halves(_Dealt):
     """Rank the rows by variance, and deal them into two equal parts: the papers' split for bias."""
@@ -99,7 +99,7 @@ class Halves(_Dealt):
     every = 2
 
 # %% ../../nbs/04_engine/06_splits.ipynb #56cd9374
-@register
+@tagged("tail")
 @dataclass(frozen=True)
 class Tail(Splitter):
     """Check on the last `fraction` of the rows."""
@@ -112,7 +112,7 @@ class Tail(Splitter):
         return [(np.arange(origin), np.arange(origin, len(y)))]
 
 
-@register
+@tagged("rolling_origin")
 @dataclass(frozen=True)
 class RollingOrigin(Splitter):
     """Check on the last `n_splits` spans of `horizon` rows (default: spans that cover the later half)."""

@@ -21,6 +21,7 @@ from sklearn.utils import check_scalar, compute_class_weight
 from ..data.categories import find_levels, reader
 from ..data.inputs import Floats, Rows, Table, read_classes
 from ..data.slips import screened
+from ..data.tags import tagged
 from ..engine.averaging import N_BLOCKS, Average
 from ..engine.minimising import minimised
 from ..engine.splits import dealt
@@ -30,7 +31,6 @@ from .blocks import laid_out
 from .preparation import LINEAR, Design, Signals, strongest
 from .regression import Explained
 from ..estimators.base import Summary, TableClassifier
-from ..estimators.saving import register
 from ..formula.expressions import Expr, product, total
 from ..formula.formulas import Formula, Steps, pruned
 
@@ -156,7 +156,7 @@ def _reweighted(table: Table, classes: NDArray[Any], class_weight: Any) -> Table
     return replace(table, weights=weights * factors * weights.sum() / (weights @ factors))
 
 # %% ../../nbs/08_ensembles/09_classification.ipynb #ac86e043
-@register
+@tagged("gmdh_classifier")
 class GMDHClassifier(TableClassifier, Explained):
     """An ensemble of self-organised membership functions, with calibrated probabilities. It needs no tuning.
 

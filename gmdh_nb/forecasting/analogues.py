@@ -16,7 +16,7 @@ import pandas as pd
 
 from .. import _kernels
 from ..data.inputs import Floats, Rows, whole
-from ..estimators.saving import register
+from ..data.tags import tagged
 from .interface import BaseForecaster, outcomes, trial_origins
 from ..terms.lags import bridged
 
@@ -32,7 +32,6 @@ def complexing(squares: Floats, power: float) -> Floats:
     return weights
 
 
-@register
 @dataclass(frozen=True, eq=False)
 class Analogues:
     """The four choices of the method, the map, and how far one set of analogues reaches."""
@@ -132,7 +131,7 @@ def best_analogues(Z: Floats, k: int, lead: int, grid: dict[str, Sequence[Any]])
     return best
 
 # %% ../../nbs/11_forecasting/07_analogues.ipynb #32bb45fa
-@register
+@tagged("analogue_forecaster")
 class AnalogueForecaster(BaseForecaster):
     """Forecasts of one series or several, from what followed similar stretches of their past.
 
@@ -152,6 +151,7 @@ class AnalogueForecaster(BaseForecaster):
         Show a progress bar for long work.
     """
 
+    model_: Analogues
     _several = _outside = True
 
     def __init__(

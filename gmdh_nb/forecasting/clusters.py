@@ -16,7 +16,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import gammaln
 
 from ..data.inputs import Floats, Rows, whole
-from ..estimators.saving import register
+from ..data.tags import tagged
 from .interface import BaseForecaster, TooShort, outcomes, trial_origins
 from ..recognition.clustering import OCC
 from ..recognition.trees import centres_of, cut, renumbered
@@ -67,7 +67,6 @@ def states(Y: Floats, width: int) -> Floats:
     return lag_table(Y, np.array(lag_terms(range(Y.shape[1]), range(width))))
 
 
-@register
 @dataclass(frozen=True, eq=False)
 class Chain:
     """Clusters of states, and the automaton that reads their numbers."""
@@ -111,7 +110,7 @@ def _cuts(rows: Floats, spread: Floats, counts: list[int]) -> list[Floats]:
     return [centres_of(rows, cut(tree, rows / spread, k)) for k in counts]
 
 
-@register
+@tagged("cluster_forecaster")
 class ClusterForecaster(BaseForecaster):
     """Forecasts of one series or several, through the sequence of their states' cluster numbers.
 
@@ -129,6 +128,7 @@ class ClusterForecaster(BaseForecaster):
         Show a progress bar for long work.
     """
 
+    model_: Chain
     _several = True
 
     def __init__(

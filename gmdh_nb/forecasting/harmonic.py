@@ -14,7 +14,7 @@ import pandas as pd
 from scipy import fft
 
 from ..data.inputs import Floats, Rows, whole
-from ..estimators.saving import register
+from ..data.tags import tagged
 from .interface import BaseForecaster
 from ..formula.expressions import product, total, var
 from ..formula.formulas import Formula
@@ -33,7 +33,6 @@ def balance_frequencies(y: Floats, m: int) -> Floats:
     return np.sort(np.arccos(roots.real[(roots.imag == 0) & (np.abs(roots) < 1)]))
 
 # %% ../../nbs/11_forecasting/04_harmonic.ipynb #c023fcb6
-@register
 @dataclass(frozen=True, eq=False)
 class Waves:
     """A line and some waves, in steps from the first value."""
@@ -122,7 +121,7 @@ def best_waves(y: Floats, most: int) -> Waves:
     return list(harmonic_path(y, trend, count))[-1]
 
 
-@register
+@tagged("harmonic_forecaster")
 class HarmonicForecaster(BaseForecaster):
     """A line plus waves of any frequencies, as many as forecast the end of the series best.
 
@@ -135,6 +134,8 @@ class HarmonicForecaster(BaseForecaster):
     progress : bool
         Show a progress bar for long work.
     """
+
+    model_: Waves
 
     def __init__(
         self,

@@ -87,7 +87,7 @@ class _Tried(Estimator):
     _several: ClassVar[bool] = False  # it takes several series at once
     _outside: ClassVar[bool] = False  # it takes outside variables
 
-    model_: Any
+    model_: Model  # each forecaster declares its own kind
     history_: Floats
     drivers_: Floats
     names_: tuple[str, ...]

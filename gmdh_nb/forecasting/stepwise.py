@@ -15,9 +15,9 @@ import pandas as pd
 from sklearn.base import clone
 
 from ..data.inputs import Floats, Rows, as_given, whole
+from ..data.tags import tagged
 from ..engine.averaging import softly_best
 from ..engine.work import track
-from ..estimators.saving import register
 from .interface import BaseForecaster, Model, outcomes, thirds, trial_origins
 from .smoothing import Smoothers, smoothers
 from .templates import LagModel, lag_models, offered_lags
@@ -25,7 +25,6 @@ from ..sorting.multistage import Multi
 from ..terms.lags import lag_name, lag_table, lag_terms, windows
 
 # %% ../../nbs/11_forecasting/03_stepwise.ipynb #abb5b7b3
-@register
 @dataclass(frozen=True, eq=False)
 class Textbook:
     """Regressors on a table of lags: one, or one for each step of a block."""
@@ -65,7 +64,6 @@ def textbook(estimator: Any, Z: Floats, names: Sequence[str], lags: Sequence[int
     return Textbook(tuple(fitted), terms, labels)
 
 # %% ../../nbs/11_forecasting/03_stepwise.ipynb #b17dd385
-@register
 @dataclass(frozen=True, eq=False)
 class Blend:
     """The smoothers and some templates, with their weights. It forecasts from the end of its history."""
@@ -171,7 +169,7 @@ def _smoother_text(bank: Smoothers, name: str, kind: int, j: int) -> str:
     return f"{name}[t+h] = {text}  (gain {alpha:g}" + (f", memory {memory:g})" if memory else ")")
 
 
-@register
+@tagged("forecaster")
 class Forecaster(BaseForecaster):
     """Automatic forecasts of one series, from an average of self-organised difference equations.
 
@@ -193,6 +191,7 @@ class Forecaster(BaseForecaster):
         Show a progress bar for long work.
     """
 
+    model_: Blend | Textbook
     _outside = True
 
     def __init__(

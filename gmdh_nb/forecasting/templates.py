@@ -15,7 +15,6 @@ import numpy as np
 
 from ..data.inputs import Floats, Rows
 from ..engine.equations import Correlations
-from ..estimators.saving import register
 from .smoothing import last_pattern
 from ..formula.formulas import Formula
 from ..terms.lags import CONSTANT, Template, lag_table, lag_terms
@@ -60,7 +59,6 @@ def _pattern(z: Floats, X: Floats, p: int) -> Floats:
     return last_pattern(z, p, 0.9)
 
 
-@register
 @dataclass(frozen=True, eq=False)
 class LagModel:
     """A template for a series on some scale."""

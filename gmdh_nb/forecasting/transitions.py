@@ -15,7 +15,7 @@ import pandas as pd
 
 from ..data.inputs import Floats, Rows, whole
 from ..data.levels import discretised
-from ..estimators.saving import register
+from ..data.tags import tagged
 from .interface import BaseForecaster
 from .smoothing import last_pattern
 from ..terms.lags import bridged
@@ -33,7 +33,6 @@ def withdrawals(level: int, counts: Rows, quotas: Rows) -> Iterator[int]:
             yield level
 
 
-@register
 @dataclass(frozen=True, eq=False)
 class Transitions:
     """The levels of a series less its seasonal pattern, and how they followed each other."""
@@ -52,7 +51,7 @@ class Transitions:
         return forecasts[..., None]
 
 
-@register
+@tagged("transition_forecaster")
 class TransitionForecaster(BaseForecaster):
     """A long forecast of a stationary series that keeps the distribution of its levels.
 
@@ -65,6 +64,8 @@ class TransitionForecaster(BaseForecaster):
     progress : bool
         Show a progress bar for long work.
     """
+
+    model_: Transitions
 
     def __init__(
         self, season_length: int | None = None, horizon: int | None = None, *, n_levels: int = 10, progress: bool = True

@@ -14,9 +14,9 @@ import numpy as np
 import pandas as pd
 
 from ..data.inputs import Floats, Rows, whole
+from ..data.tags import tagged
 from ..engine.equations import Correlations
 from ..engine.work import track
-from ..estimators.saving import register
 from .interface import BaseForecaster, outcomes
 from ..terms.lags import CONSTANT, Template, lag_table, lag_terms, linear_template, solved
 
@@ -74,7 +74,6 @@ def shortlist(Q: Floats, span: int, count: int) -> Iterator[tuple[str, Template]
             yield f"{shape[0]} arm {shape[1]}, " * bool(shape[1]) + f"years {shape[2]}" + ", trend" * shape[3], system
 
 
-@register
 @dataclass(frozen=True, eq=False)
 class TwoLevels:
     """The chosen systems for the seasons and the year, and the balance of each pair on the shortlists."""
@@ -90,7 +89,7 @@ class TwoLevels:
         return runs.reshape(len(origins), -1, 1)[:, :h]
 
 
-@register
+@tagged("two_level_forecaster")
 class TwoLevelForecaster(BaseForecaster):
     """A system of equations for the seasons of a year, chosen for its balance with a yearly model.
 
@@ -105,6 +104,8 @@ class TwoLevelForecaster(BaseForecaster):
     progress : bool
         Show a progress bar for long work.
     """
+
+    model_: TwoLevels
 
     def __init__(
         self, season_length: int | None = None, horizon: int | None = None, *, freedom: int = 3, progress: bool = True

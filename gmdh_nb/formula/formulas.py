@@ -16,7 +16,7 @@ import numpy as np
 
 from ..data.categories import Levels, reader
 from ..data.inputs import Floats, as_columns, read_rows
-from ..estimators.saving import register
+from ..data.tags import tagged
 from . import exports
 from .expressions import Expr, check, evaluate, product, substitute, to_sympy, total, var, variables_in
 from .tape import Gaps, Tape
@@ -37,7 +37,7 @@ def _inlined(symbols: list[Any], steps: Sequence[Expr]) -> list[Any]:
 _WRITERS = {"python": exports.to_python, "c": exports.to_c, "excel": exports.to_excel}
 
 
-@register
+@tagged("formula")
 @dataclass(frozen=True, repr=False)
 class Formula:
     """A model as named steps. It prints readably, renders in Jupyter, and can be called on a table.

@@ -24,12 +24,12 @@ from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
 from ..data.inputs import Floats, as_columns, check_aligned, column_names, read_rows
+from ..data.tags import tagged
 from ..engine.criteria import CRITERIA
 from ..engine.moments import Sample, distinct_terms, triangle
 from ..engine.objective import Problem, bind
 from ..engine.work import check_memory, shown, track
 from ..estimators.base import Summary, by_term
-from ..estimators.saving import register
 from ..formula.expressions import Expr, evaluate, product, total, var, variables_in
 from ..formula.formulas import Formula
 from .differences import Whitener, noise_levels, step_nodes, step_weights, unbroken
@@ -122,7 +122,7 @@ def _structure(rows: Floats, n: int, floor: float, max_terms: int | None) -> lis
     return [free[j] for j in objective.best_first(found)[0][1]]
 
 
-@register
+@tagged("rate_equation")
 @dataclass(frozen=True, repr=False)
 class Equation:
     """One variable's rate of change. The constant is `intercept_`, and is exactly zero unless it was chosen."""
@@ -330,7 +330,7 @@ def _driven(laws: list[Expr], times: Floats, inputs: Floats, held: list[int]) ->
     return rates, jumps
 
 # %% ../../nbs/09_laws/07_dynamics.ipynb #f8578be7
-@register
+@tagged("dynamics_finder")
 class DynamicsFinder(BaseEstimator):
     """Find a system of differential equations from sampled, noisy trajectories.
 

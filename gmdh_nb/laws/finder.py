@@ -14,18 +14,18 @@ import numpy as np
 import pandas as pd
 
 from ..data.inputs import Floats, Rows, Table
+from ..data.tags import tagged
 from ..engine.criteria import Criterion, SequentialPair, as_criterion
 from ..engine.moments import Sample, triangle
 from ..engine.objective import Found, Objective, Problem
 from ..engine.projection import Fold, Projection
 from ..engine.splits import Split, dealt, variance_ranks
-from ..estimators.base import Summary
-from ..estimators.saving import register
+from ..estimators.base import Scored, Summary
 from ..formula.expressions import Expr, evaluate
 from .balance import RULES, altered
 from .misfit import MOST_ROWS, lack_of_fit, warn_of_misfit
 from ..sorting.multistage import search_within
-from ..sorting.selection import Row, Selection, SortingRegressor
+from ..sorting.selection import Selection, SortingRegressor
 from ..terms.bases import Basis
 
 # %% ../../nbs/09_laws/03_finder.ipynb #bc4901f6
@@ -90,14 +90,13 @@ def _stability(problem: Problem, ranks: Rows, finalists: Sequence[Sequence[str]]
     return {label: wins.count(label) / 24 for label in sample.labels if label in wins}
 
 
-@register
 @dataclass(frozen=True)
 class Law(Selection):
     """A chosen model, with the evidence for it."""
 
     standard_errors: tuple[float, ...]
     stability: tuple[tuple[str, float], ...]
-    rivals: tuple[Row, ...]  # each with its distance from the law
+    rivals: tuple[Scored, ...]  # each with its distance from the law
     relative: bool
     misfit: str = ""
 
@@ -114,7 +113,7 @@ def _law_text(target: str, law: Law) -> str:
     return f"{head}\n{numbers}\nrivals: {rivals}\n{law.misfit}".rstrip()
 
 # %% ../../nbs/09_laws/03_finder.ipynb #13cc757d
-@register
+@tagged("law_finder")
 class LawFinder(SortingRegressor):
     """Find the true terms of a law, where other estimators find the best predictor.
 
@@ -197,7 +196,7 @@ class LawFinder(SortingRegressor):
             **vars(chosen),
             standard_errors=tuple(_errors_of(problem.sample, terms).tolist()),
             stability=tuple(_stability(problem, ranks, [rival for _, rival in gaps[:20]]).items()),
-            rivals=tuple((gap, terms) for gap, terms in gaps if gap < 6 and not set(terms) >= set(chosen.terms)),
+            rivals=tuple(Scored(gap, terms) for gap, terms in gaps if gap < 6 and not set(terms) >= set(chosen.terms)),
             relative=problem is not plain,
             misfit=_misfit(problem.sample, ranks, terms, expr, problem.inputs),
         )
@@ -217,7 +216,7 @@ class LawFinder(SortingRegressor):
     def _by_rule(self, problem: Problem, evidence: Selection) -> tuple[Selection, Expr, int]:
         path = [terms for value, terms in evidence.path if value < np.inf] or [evidence.terms]
         curve = RULES[self.method](problem, min(len(path) - 1, len(problem.sample.y) // 4))
-        rows = tuple(zip(curve.tolist(), path))
+        rows = tuple(map(Scored, curve.tolist(), path))
         terms = [problem.sample.labels.index(label) for label in path[curve.argmin()]]
         chosen, expr, digits = super()._select(Problem(problem.sample, [], terms, []), as_criterion("structure"), 0)
         top = tuple(sorted(rows, key=lambda row: row[0]))[:10]

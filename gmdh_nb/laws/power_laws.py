@@ -21,11 +21,11 @@ from ..data.copies import counted
 from ..data.inputs import Floats, Table, as_given, one_target, read_table
 from ..data.sampling import rarity, sampled
 from ..data.slips import screened
+from ..data.tags import tagged
 from ..engine.splits import variance_ranks
 from ..engine.work import shown, track
 from ..ensembles.preparation import mean_and_spread
 from ..estimators.base import FormulaRegressor, Summary, as_shares, by_term
-from ..estimators.saving import register
 from ..formula.exports import render, text_dialect, text_name
 from ..formula.expressions import Expr, evaluate, product, total, var, variables_in
 from ..formula.formulas import Formula
@@ -296,7 +296,7 @@ def _importances(terms: Sequence[Expr], X: Floats) -> Floats:
     return as_shares(mean_and_spread(effects, np.ones(len(X)))[1])
 
 
-@register
+@tagged("power_law")
 class PowerLaw(FormulaRegressor):
     """A sum of products of the inputs, with powers that need not be whole numbers.
 

@@ -15,8 +15,8 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from ..data.inputs import Floats, Rows, as_columns, as_targets, check_aligned
+from ..data.tags import tagged
 from ..data.times import check_times
-from ..estimators.saving import register
 from ..formula.expressions import total, var
 from ..formula.formulas import Formula, Steps
 from ..sorting.combinatorial import Combi
@@ -76,7 +76,7 @@ def _stretches(n: int) -> list[tuple[Rows, Rows]]:
     return [(np.setdiff1d(np.arange(n), check), check) for check in checks]
 
 
-@register
+@tagged("process_approximator")
 class ProcessApproximator(BaseEstimator):
     """Each variable of a process as a formula in time.
 

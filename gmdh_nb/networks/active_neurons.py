@@ -23,10 +23,10 @@ from sklearn.utils.validation import check_is_fitted
 from ..data.copies import counted
 from ..data.inputs import Floats, Rows, Table, check_aligned, read_classes, read_rows, read_table, trusted
 from ..data.slips import report, screened
+from ..data.tags import tagged
 from ..engine.splits import Split, dealt, make_splits, read_groups, splitter_for, variance_ranks
 from ..engine.work import out_of_time, run_tasks, timed, track, workers
 from ..estimators import plots
-from ..estimators.saving import register
 from ..formula.expressions import Expr, var, variables_in
 from ..formula.formulas import Formula, Steps
 from .growth import Node, plot_nodes
@@ -36,7 +36,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 # %% ../../nbs/07_networks/06_active_neurons.ipynb #1a8eaef1
-@register
 @dataclass(frozen=True)
 class ActiveNeuron:
     """A fitted estimator in a net. Signals are numbered: first the inputs, then the neurons as they are made."""
@@ -272,12 +271,14 @@ class _FittedNet(BaseEstimator):
         """Draw the net, without the neurons that were pruned."""
         names = dict(enumerate(self.inputs_)) | {signal: neuron.name for signal, neuron in self.neurons_}
         read = {signal for _, neuron in self.neurons_ for signal in _used(neuron)}
-        nodes: list[Node] = [(name, 0, ()) for j, name in enumerate(self.inputs_) if j in read]
-        nodes += [(neuron.name, neuron.layer, tuple(names[s] for s in _used(neuron))) for _, neuron in self.neurons_]
+        nodes: list[Node] = [Node(name, 0, ()) for j, name in enumerate(self.inputs_) if j in read]
+        nodes += [
+            Node(neuron.name, neuron.layer, tuple(names[s] for s in _used(neuron))) for _, neuron in self.neurons_
+        ]
         return plot_nodes(sorted(nodes, key=lambda node: node[1]), ax)
 
 # %% ../../nbs/07_networks/06_active_neurons.ipynb #970b6822
-@register
+@tagged("active_neuron_net")
 class ActiveNeuronNet(_FittedNet):
     """The twice-multilayered net: in each layer, one estimator for each variable.
 

@@ -17,9 +17,9 @@ from scipy.optimize import linprog
 from ..data.copies import counted
 from ..data.inputs import Floats, Table, as_targets, check_aligned, one_target, read_table
 from ..data.slips import screened
+from ..data.tags import tagged
 from ..engine.splits import read_groups
 from ..engine.work import timed
-from ..estimators.saving import register
 from ..formula.expressions import Expr, evaluate, product, total, var
 from ..formula.floors import floored, floors_for
 from ..formula.formulas import Formula, pruned
@@ -63,7 +63,7 @@ def _band_terms(neuron: str, places: list[int], values: list[Floats]) -> tuple[l
     return powers, centred, raw
 
 # %% ../../nbs/07_networks/08_fuzzy.ipynb #fc2c9d85
-@register
+@tagged("fuzzy_gmdh")
 class FuzzyGMDH(NetworkRegressor):
     """A multilayered network whose output neuron has interval coefficients, found by linear programming.
 

@@ -15,10 +15,10 @@ import numpy as np
 
 from ..data.copies import left_out
 from ..data.inputs import Floats, Rows
+from ..data.tags import tagged
 from ..engine.criteria import Part, as_criterion
 from ..engine.objective import rounded
 from ..engine.work import check_memory, track
-from ..estimators.saving import register
 from ..formula.expressions import Expr, evaluate, substitute, total, var
 from ..formula.formulas import Steps
 from .growth import EXACT, Layer, NetworkRegressor, Node, Task, held
@@ -149,7 +149,7 @@ class Hybrid:
         lines = {j: rows.inputs[j] for j in needed if j < self.m}
         made, nodes = (
             {j: task.standardised(steps, j) for j in lines},
-            {j: (task.names[j], 0, tuple[str, ...]()) for j in lines},
+            {j: Node(task.names[j], 0, ()) for j in lines},
         )
         for signal in needed[len(lines) :]:
             cell, name = self.cells[signal], target
@@ -164,14 +164,14 @@ class Hybrid:
             if signal != last:
                 made[signal] = steps.add(f"{cell.kind}{cell.layer}", made[signal])
                 name = steps.names[made[signal][1]]
-            nodes[signal] = name, cell.layer, tuple(nodes[s][0] for s in dict.fromkeys([cell.u, cell.v]))
+            nodes[signal] = Node(name, cell.layer, tuple(nodes[s].name for s in dict.fromkeys([cell.u, cell.v])))
         return made[last], list(nodes.values())
 
 
 _SCREEN = as_criterion("gcv")
 
 # %% ../../nbs/07_networks/07_hybrid.ipynb #f2a279ca
-@register
+@tagged("hybrid_net")
 class HybridNet(NetworkRegressor):
     """A GMDH network whose neurons are of one or several kinds, each kind a family of fixed functions.
 

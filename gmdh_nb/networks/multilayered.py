@@ -9,12 +9,12 @@ __all__ = ['Mia']
 from collections.abc import Iterator
 from typing import Any
 
-from ..estimators.saving import register
+from ..data.tags import tagged
 from .growth import Layer, NetworkRegressor, Task
 from .pair_layers import pair_layers
 
 # %% ../../nbs/07_networks/03_multilayered.ipynb #f0949fc4
-@register
+@tagged("mia")
 class Mia(NetworkRegressor):
     """Multilayered iterative GMDH: each neuron is a polynomial of two neurons of the layer before.
 

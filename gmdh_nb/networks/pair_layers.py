@@ -303,7 +303,7 @@ def _write(
         if signal in needed and signal >= net.m:
             needed.update(_sources(net.neurons[signal], done[signal].w))
     made = {j: task.standardised(steps, j) for j in sorted(needed) if j < net.m}
-    nodes: dict[int, Node] = {j: (task.names[j], 0, ()) for j in made}
+    nodes: dict[int, Node] = {j: Node(task.names[j], 0, ()) for j in made}
 
     @functools.cache
     def guarded(signal: int) -> Expr:
@@ -320,7 +320,7 @@ def _write(
             counts[neuron.layer] += 1
             made[signal] = steps.add(f"n{neuron.layer}_{counts[neuron.layer]}", expression(neuron, w))
             name = steps.names[made[signal][1]]
-        nodes[signal] = name, neuron.layer, tuple(nodes[source][0] for source in _sources(neuron, w))
+        nodes[signal] = Node(name, neuron.layer, tuple(nodes[source].name for source in _sources(neuron, w)))
     w = [weight * task.spread for weight in done[last].w]
     return expression(net.neurons[last], [w[0] + task.level, *w[1:]]), list(nodes.values())
 

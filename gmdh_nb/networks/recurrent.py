@@ -14,11 +14,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..data.inputs import Floats, Rows
+from ..data.tags import tagged
 from ..engine.criteria import Criterion, as_criterion, inflate
 from ..engine.moments import Sample, distinct_terms
 from ..engine.objective import Objective, Problem, bind, rounded
 from ..engine.projection import least_squares
-from ..estimators.saving import register
 from ..formula.expressions import Expr, is_a, substitute, variables_in
 from ..formula.formulas import Steps, linear_sum
 from .growth import EXACT, Layer, NetworkRegressor, Node, Task, held
@@ -188,16 +188,16 @@ def _write(
     )
     terms = [written(sample.terms[j]) for j in used]
     expr = linear_sum(terms, coef, sample.mean[columns], sample.spread[columns], float(level), scale)[0]
-    nodes: list[Node] = [(task.names[k], 0, ()) for k in inputs]
+    nodes: list[Node] = [Node(task.names[k], 0, ()) for k in inputs]
     previous: tuple[str, ...] = ()
     for layer, j in enumerate((j for j in best.terms if j in used), 1):
         sources = previous + tuple(dict.fromkeys(task.names[k] for k in variables_in(sample.terms[j])))
         previous = (target if layer == len(used) else f"term {layer}",)
-        nodes.append((previous[0], layer, sources))
-    return expr, nodes or [(target, 1, ())]
+        nodes.append(Node(previous[0], layer, sources))
+    return expr, nodes or [Node(target, 1, ())]
 
 # %% ../../nbs/07_networks/05_recurrent.ipynb #011c8114
-@register
+@tagged("gria")
 class Gria(NetworkRegressor):
     """Generalized relaxational GMDH: add one input or product to the model in each layer, by recurrence.
 

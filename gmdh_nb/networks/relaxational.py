@@ -9,13 +9,13 @@ __all__ = ['Ria', 'Gia']
 from collections.abc import Iterator
 from typing import Any
 
-from ..estimators.saving import register
+from ..data.tags import tagged
 from .growth import Layer, NetworkRegressor, Task
 from .multilayered import Mia
 from .pair_layers import pair_layers
 
 # %% ../../nbs/07_networks/04_relaxational.ipynb #4a78d79f
-@register
+@tagged("ria")
 class Ria(Mia):
     """Relaxational iterative GMDH: each neuron is a polynomial of an earlier neuron and an input.
 
@@ -25,7 +25,7 @@ class Ria(Mia):
     _pairs = "inputs"
 
 
-@register
+@tagged("gia")
 class Gia(NetworkRegressor):
     """Generalized iterative GMDH: both kinds of pair, with a combinatorial search inside each neuron.
 

@@ -19,26 +19,26 @@ from sklearn.metrics import pairwise_distances_argmin
 from sklearn.utils import check_scalar
 
 from ..data.inputs import Floats, Rows, Table, as_columns, read_table
+from ..data.tags import tagged
 from ..estimators.base import Summary, TableEstimator
 from ..estimators.plots import labelled_axes, plot_path
-from ..estimators.saving import register
 from .trees import BALANCES, by_chains, centres_of, chain_cuts, cut, halvings, renumbered
-from .units import Bells, bells, shallowest_valley, shaped, shoulder
+from .units import Gaussians, bells, shallowest_valley, shaped, shoulder
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 # %% ../../nbs/10_recognition/02_clustering.ipynb #d20974f0
 class Clustering(NamedTuple):
-    """Bells, the cluster that each belongs to, and the record of the search."""
+    """Gaussians, the cluster that each belongs to, and the record of the search."""
 
-    units: Bells
+    units: Gaussians
     owners: Rows
     balance: Floats  # from two clusters on
     valleys: Floats
 
 
-def _chained(Z: Floats, labels: Rows) -> tuple[Bells, Rows]:
+def _chained(Z: Floats, labels: Rows) -> tuple[Gaussians, Rows]:
     """Small bells strung along each cluster."""
     pieces, owners = np.zeros(len(Z), np.intp), list[int]()
     for c in range(labels.max() + 1):
@@ -147,7 +147,7 @@ def _reduced(table: Table, n_centres: int) -> tuple[Any, Any, Floats]:
     )
 
 # %% ../../nbs/10_recognition/02_clustering.ipynb #90800e3a
-@register
+@tagged("occ")
 class OCC(ClusterMixin, TableEstimator):
     """Objective computer clusterisation: it chooses the number of clusters, which is 1 if there are none.
 
@@ -170,7 +170,7 @@ class OCC(ClusterMixin, TableEstimator):
     features_: list[str]
     origin_: Floats
     axes_: Floats
-    units_: Bells
+    units_: Gaussians
     owners_: Rows
     balance_: Floats
     valleys_: Floats
@@ -193,7 +193,7 @@ class OCC(ClusterMixin, TableEstimator):
             found.owners[found.units.scores((rows - origin) @ axes).argmax(axis=1)], minlength=len(found.owners)
         )
         live = sizes[found.owners] > 0  # a bell can lose all its rows to its neighbours
-        self.origin_, self.axes_, self.units_ = origin, axes, Bells(*(part[live] for part in astuple(found.units)))
+        self.origin_, self.axes_, self.units_ = origin, axes, Gaussians(*(part[live] for part in astuple(found.units)))
         self.owners_, self.n_clusters_ = (
             np.argsort(np.argsort(-sizes, kind="stable"))[found.owners[live]],
             int((sizes > 0).sum()),

@@ -19,7 +19,6 @@ from ..data.inputs import Floats, Rows
 from ..data.sampling import rarity, sampled
 from ..engine.minimising import minimised
 from ..engine.work import check_memory, track
-from ..estimators.saving import register
 
 # %% ../../nbs/10_recognition/04_events.ipynb #646c6702
 Codes = NDArray[np.uint8]  # [column, row]: levels
@@ -44,7 +43,6 @@ def _pair_chances(counts: Floats, out: int) -> tuple[Floats, Floats]:
     ), apart
 
 
-@register
 @dataclass(frozen=True, eq=False)
 class Event:
     """The counts of one column's levels, or of a pair's, by class; and the weight of their evidence."""

@@ -15,13 +15,13 @@ from scipy.special import softmax
 from ..data.inputs import Floats, Rows, read_classes
 from ..data.sampling import rarity, sampled
 from ..data.slips import report, screened
+from ..data.tags import tagged
 from ..engine.splits import dealt, variance_ranks
 from ..engine.work import shown, track
 from ..estimators.base import TableClassifier
-from ..estimators.saving import register
 from .clustering import OCC, standardiser
 from .trees import centres_of, renumbered
-from .units import Bells, bells
+from .units import Gaussians, bells
 
 # %% ../../nbs/10_recognition/03_perceptron.ipynb #1675525d
 def _units(X: Floats, codes: Rows, most: int) -> tuple[Rows, Rows]:
@@ -51,7 +51,7 @@ def _tuned(Z: Floats, members: Floats, right: NDArray[np.bool_], ranks: Rows) ->
     return min(losses, key=losses.__getitem__)
 
 
-@register
+@tagged("cluster_perceptron")
 class ClusterPerceptron(TableClassifier):
     """A classifier with a hidden unit at the centre of each physical cluster of each class.
 
@@ -70,7 +70,7 @@ class ClusterPerceptron(TableClassifier):
     owners_: Rows
     origin_: Floats
     axes_: Floats
-    units_: Bells
+    units_: Gaussians
     sharpness_: float
     outliers_: Rows = np.empty(0, np.intp)
 

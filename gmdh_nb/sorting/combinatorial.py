@@ -15,9 +15,9 @@ import numpy as np
 from sklearn.utils import check_scalar
 
 from ..data.inputs import Table
+from ..data.tags import tagged
 from ..engine.moments import Sample, distinct_terms
 from ..engine.objective import Found, Objective
-from ..estimators.saving import register
 from ..formula.expressions import Expr
 from .exhaustive import gram_seconds, refuse_if_long, search_all
 from .multistage import search_stages
@@ -27,7 +27,7 @@ from .shards import Job
 from ..terms.bases import Basis
 
 # %% ../../nbs/06_sorting/05_combinatorial.ipynb #c38fbc8e
-@register
+@tagged("combi")
 class Combi(SortingRegressor):
     """Combinatorial GMDH: the best of all subsets of a basis, by an external criterion.
 

@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 
 from ..data.inputs import Floats, Table, whole
+from ..data.tags import tagged
 from ..engine.criteria import Criterion, as_criterion
 from ..engine.objective import Compiled, Found, Objective, Problem, rounded
 from ..engine.projection import Structure
 from ..engine.work import out_of_time
-from ..estimators.saving import register
 from ..formula.expressions import Expr
 from .exhaustive import search_all
 from .multistage import search_stages
@@ -144,7 +144,7 @@ class Heuristic(SortingRegressor):
         return ledger.best(few)
 
 
-@register
+@tagged("elimination")
 class Elimination(Heuristic):
     """Successive elimination of spurious inputs: rounds of ever fewer, and an exhaustive search of the last.
 

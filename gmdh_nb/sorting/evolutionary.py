@@ -13,9 +13,9 @@ import numpy as np
 from numpy.random import Generator
 
 from ..data.inputs import Floats, Rows, whole
+from ..data.tags import tagged
 from ..engine.objective import rounded
 from ..engine.work import out_of_time, track
-from ..estimators.saving import register
 from .elimination import Heuristic, Ledger
 from ..terms.bases import Basis
 
@@ -111,7 +111,7 @@ def _generator(random_state: Any) -> np.random.Generator:
     return np.random.default_rng(random_state)
 
 
-@register
+@tagged("combi_ga")
 class CombiGA(Heuristic):
     """COMBI-GA: a population search over structures, of growing complexity.
 

@@ -16,10 +16,10 @@ import numpy as np
 from sklearn.utils import check_scalar
 
 from ..data.inputs import Floats, Table
+from ..data.tags import tagged
 from ..engine.objective import Found, Objective, rounded
 from ..engine.projection import Structure
 from ..engine.work import check_memory, out_of_time, run_tasks, track, workers
-from ..estimators.saving import register
 from ..formula.expressions import Expr
 from .exhaustive import search_all
 from .selection import SortingRegressor
@@ -90,7 +90,7 @@ def search_stages(objective: Objective, max_size: int, freedom: int, patience: i
     return found
 
 # %% ../../nbs/06_sorting/04_multistage.ipynb #7a8fb6e5
-@register
+@tagged("multi")
 class Multi(SortingRegressor):
     """Multistage GMDH: add one term at a time to each of the best `freedom` models.
 

@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from ..data.inputs import Floats, as_columns, whole
+from ..data.tags import tagged
 from ..engine.averaging import softly_best
 from ..engine.work import shown, track
 from ..estimators.base import Estimator, Summary
-from ..estimators.saving import register
 from .stencils import RIM, Stencil, fitted_stencil, fixed_stencils
 
 if TYPE_CHECKING:
@@ -139,7 +139,7 @@ def _error_curve(errors: Floats, deep: Floats) -> tuple[float, float]:
     return float(np.exp(y0 - power * x0)), power
 
 # %% ../../nbs/12_systems/03_fields.ipynb #002e09b0
-@register
+@tagged("field_extrapolator")
 class FieldExtrapolator(Estimator):
     """Fills the NaN in a regular grid, by difference templates chosen on known cells hidden in the same pattern.
 

@@ -16,10 +16,10 @@ import pandas as pd
 
 from ..data.histories import read_future
 from ..data.inputs import Floats, Rows, column_names, whole
+from ..data.tags import tagged
 from ..engine.equations import Correlations, Equation
 from ..engine.work import track
 from ..estimators.plots import labelled_axes
-from ..estimators.saving import register
 from ..forecasting.interface import BaseForecaster, mean_squares, outcomes, trial_origins
 from ..formula.formulas import Formula
 from .vector import affordable_lags, limit_width
@@ -59,7 +59,6 @@ def sort_systems(shared: Correlations, k: int, freedom: int) -> list[tuple[float
     return systems
 
 # %% ../../nbs/12_systems/01_osa.ipynb #40337ae8
-@register
 @dataclass(frozen=True, eq=False)
 class System:
     """Implicit equations for all variables, and the two criteria of the finalists, the chosen one first."""
@@ -124,7 +123,7 @@ def _draw_links(links: pd.DataFrame, roles: pd.Series, ax: "Axes | None") -> "Ax
 MOST_SERIES = 150  # the work grows as the cube of their number, or faster
 
 
-@register
+@tagged("osa")
 class OSA(BaseForecaster):
     """Objective system analysis: a system of difference equations for a table of series, and each one's role in it.
 
@@ -143,6 +142,7 @@ class OSA(BaseForecaster):
         Show a progress bar for long work.
     """
 
+    model_: System
     _several = True
 
     def __init__(

@@ -15,14 +15,12 @@ from scipy.sparse.linalg import splu
 
 from ..data.inputs import Floats, Rows
 from ..engine.equations import Correlations
-from ..estimators.saving import register
 from ..forecasting.interface import mean_squares
 
 # %% ../../nbs/12_systems/02_stencils.ipynb #f98172f6
 RIM = 8
 
 
-@register
 @dataclass(frozen=True, eq=False)
 class Stencil:
     """Equations that should be near zero at every cell of a centred [row, column, variable] grid."""

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..data.inputs import Floats, Rows, whole
+from ..data.tags import tagged
 from ..engine.equations import Correlations
 from ..engine.work import track
-from ..estimators.saving import register
 from ..forecasting.interface import BaseForecaster
 from ..forecasting.smoothing import last_pattern
 from ..formula.formulas import Formula
@@ -77,7 +77,6 @@ def autoregression(Z: Floats, k: int, lags: int) -> Template:
     return damped(linear_template(np.vstack([CONSTANT, terms]), coef, centre), Z)
 
 
-@register
 @dataclass(frozen=True, eq=False)
 class Autoregression:
     """Equations for several series, less their seasonal patterns."""
@@ -102,7 +101,7 @@ def _pattern(y: Floats, p: int) -> Floats:
     return pattern if clear else np.zeros(p)
 
 
-@register
+@tagged("vector_forecaster")
 class VectorForecaster(BaseForecaster):
     """Forecasts of several series, each from a few lags of the others.
 
@@ -116,6 +115,7 @@ class VectorForecaster(BaseForecaster):
         Show a progress bar for long work.
     """
 
+    model_: Autoregression
     _several = _outside = True
 
     def __init__(

@@ -19,7 +19,7 @@ import numpy as np
 from sklearn.utils import check_scalar
 
 from ..data.inputs import Floats
-from ..estimators.saving import register
+from ..data.tags import tagged
 from ..formula.exports import render, text_dialect, text_name
 from ..formula.expressions import Expr, check, evaluate, from_sympy, is_a, product, substitute, total, var
 
@@ -41,7 +41,7 @@ class Basis:
         return Products(self, other) if isinstance(other, Basis) else NotImplemented
 
 
-@register
+@tagged("basis_sum")
 @dataclass(frozen=True)
 class Union(Basis):
     """The terms of two bases."""
@@ -54,7 +54,7 @@ class Union(Basis):
         yield from self.second.terms(X, names)
 
 
-@register
+@tagged("basis_product")
 @dataclass(frozen=True)
 class Products(Basis):
     """Each term of one basis times each term of another."""
@@ -78,7 +78,7 @@ def _chosen(columns: Sequence[str] | None, names: Sequence[str]) -> list[int]:
     return [names.index(name) for name in wanted]
 
 # %% ../../nbs/03_terms/00_bases.ipynb #375b0f6c
-@register
+@tagged("polynomial")
 @dataclass(frozen=True)
 class Polynomial(Basis):
     """All powers and products of the `columns` (default: all), up to a total `degree`."""
@@ -143,7 +143,7 @@ class _OfEachColumn(Basis):
             yield from terms
 
 
-@register
+@tagged("inverse")
 class Inverse(_OfEachColumn):
     """`1/x`, for each of the `columns` (default: all that have one sign throughout)."""
 
@@ -151,7 +151,7 @@ class Inverse(_OfEachColumn):
         return [("div", 1.0, x)] if low > 0 or high < 0 else []
 
 
-@register
+@tagged("root")
 class Root(_OfEachColumn):
     """`sqrt(x)`, for each of the `columns` (default: all with no negative value)."""
 
@@ -159,7 +159,7 @@ class Root(_OfEachColumn):
         return [("sqrt", x)] if low >= 0 else []
 
 
-@register
+@tagged("log")
 class Log(_OfEachColumn):
     """`log(x)`, for each of the `columns` (default: all that are positive)."""
 
@@ -167,7 +167,7 @@ class Log(_OfEachColumn):
         return [("log", x)] if low > 0 else []
 
 # %% ../../nbs/03_terms/00_bases.ipynb #6849c1e2
-@register
+@tagged("harmonic")
 @dataclass(frozen=True, kw_only=True)
 class Harmonic(_OfEachColumn):
     """Sines and cosines of the `columns`: the first `order` harmonics of a `period` (default: twice the range)."""
@@ -191,7 +191,7 @@ class Harmonic(_OfEachColumn):
                 yield wave
 
 
-@register
+@tagged("logistic")
 @dataclass(frozen=True, kw_only=True)
 class Logistic(_OfEachColumn):
     """`steps` smooth steps, spread evenly over the range of each of the `columns`."""
@@ -204,7 +204,7 @@ class Logistic(_OfEachColumn):
         return [("logistic", ("div", total(x, -low - k * gap), gap / 2)) for k in range(1, self.steps + 1) if gap]
 
 # %% ../../nbs/03_terms/00_bases.ipynb #7be44a79
-@register
+@tagged("custom")
 @dataclass(frozen=True, init=False)
 class Custom(Basis):
     """Your own terms, as SymPy expressions of symbols named after columns: `Custom(temp / wind, exp(-day))`."""
@@ -227,7 +227,7 @@ class Custom(Basis):
         return (substitute(expr, lambda k: var(columns[k])) for expr in self.expressions)
 
 
-@register
+@tagged("apply")
 @dataclass(frozen=True)
 class Apply(Basis):
     """A Python `function`, applied element by element to each of the `columns` (default: all)."""

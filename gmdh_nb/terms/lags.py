@@ -15,7 +15,6 @@ import pandas as pd
 
 from .. import _kernels
 from ..data.inputs import Floats, Rows
-from ..estimators.saving import register
 from ..formula.expressions import Expr, product, total, var
 from ..formula.formulas import Formula
 
@@ -61,7 +60,6 @@ def windows(Z: Floats, n_solved: int, origins: Rows, reach: int, h: int) -> Floa
     return cut
 
 # %% ../../nbs/03_terms/03_lags.ipynb #c52ebfa5
-@register
 @dataclass(frozen=True, eq=False)
 class Template:
     """Difference equations for the first variables of a series, in departures from a `centre`."""
