@@ -30,7 +30,8 @@ def identified(Z: Floats, k: int, lags: int) -> tuple[Template, Floats, int]:
     terms = lag_terms(range(k, Z.shape[1]), [0]) + lag_terms(range(Z.shape[1]), range(1, lags + 1))
     limit_width(len(terms))
     shared = Correlations(lag_table(Z - centre, np.array(terms + lag_terms(range(k), [0]))))
-    coef, noise = np.zeros((k, len(terms) + 1)), np.empty(k)
+    coef = np.zeros((k, len(terms) + 1))
+    noise = np.empty(k)
     for i in range(k):
         equation = shared.best(len(terms) + i, range(len(terms)), "bic")
         coef[i, np.append(0, equation.columns + 1)] = np.append(equation.intercept, equation.coef)
@@ -43,11 +44,10 @@ def identified(Z: Floats, k: int, lags: int) -> tuple[Template, Floats, int]:
 # %% ../../nbs/13_control/01_normative.ipynb #10ee147d
 def _outside_range(Z: Floats, seen: Floats, groups: Sequence[Sequence[str]]) -> dict[str, str]:
     """A report of the controls and disturbances that leave the range seen."""
-    (low, high), k = seen, len(groups[0])
-    names, out = (
-        [name for group in groups for name in group],
-        np.abs(Z - Z.clip(low, high)) > 1e-9 * (high - low),
-    )
+    (low, high) = seen
+    k = len(groups[0])
+    names = [name for group in groups for name in group]
+    out = np.abs(Z - Z.clip(low, high)) > 1e-9 * (high - low)
     found = [
         f"{names[j]} is {Z[out[:, j], j][0]:.4g}, seen from {low[j]:.4g} to {high[j]:.4g}"
         for j in range(k, len(names))
@@ -90,13 +90,11 @@ class _Plant(Estimator):
         lags: int | None = None,
         bounds: Mapping[str, tuple[float | None, float | None]] | None = None,
     ) -> None:
-        self.controls, self.targets, self.disturbances, self.lags, self.bounds = (
-            controls,
-            targets,
-            disturbances,
-            lags,
-            bounds,
-        )
+        self.controls = controls
+        self.targets = targets
+        self.disturbances = disturbances
+        self.lags = lags
+        self.bounds = bounds
 
     def _read(self, frame: Any, names: list[str]) -> tuple[Floats, Timeline | None]:
         frame = pd.DataFrame(frame)
@@ -119,14 +117,13 @@ class _Plant(Estimator):
         lags = affordable_lags(Z, 2) if self.lags is None else whole(self.lags, "lags", 0)
         plant, noise, n_rows = identified(Z, len(targets), lags)
         weather = autoregression(Z[:, -len(outside) :], len(outside), lags) if outside and lags else None
-        self.plant_, self.noise_, self.n_rows_, self.disturbance_model_, self.timeline_ = (
-            plant,
-            noise,
-            n_rows,
-            weather,
-            timeline,
-        )
-        self.history_, self.names_ = Z, Roles(*map(tuple, groups))
+        self.plant_ = plant
+        self.noise_ = noise
+        self.n_rows_ = n_rows
+        self.disturbance_model_ = weather
+        self.timeline_ = timeline
+        self.history_ = Z
+        self.names_ = Roles(*map(tuple, groups))
         self.labels_ = () if timeline else tuple(map(str, pd.DataFrame(frame).index))
         self._limits()
         return self
@@ -142,7 +139,8 @@ class _Plant(Estimator):
         return np.array([np.nanmin(self.history_, axis=0), np.nanmax(self.history_, axis=0)])
 
     def _limits(self) -> Floats:
-        controls, limits = self._groups()[1], self._parts(self._seen())[1]
+        controls = self._groups()[1]
+        limits = self._parts(self._seen())[1]
         for name, (low, high) in (self.bounds or {}).items():
             pair = -np.inf if low is None else low, np.inf if high is None else high
             if name not in controls or not pair[0] <= pair[1]:
@@ -157,7 +155,8 @@ class _Plant(Estimator):
         """[step, variable]: what follows `past`. Controls left out stay as they were; disturbances are forecast."""
         if len(controls) not in (1, h) or len(disturbances) not in (1, h):
             raise ValueError(f"All paths must have one step, or the same {h} steps.")
-        past, k = past[-100 - 2 * self.plant_.reach :], len(self.names_[0])
+        past = past[-100 - 2 * self.plant_.reach :]
+        k = len(self.names_[0])
         _, last, outside = self._parts(bridged(past)[-1] if self.timeline_ else self.plant_.centre)
         if self.disturbance_model_:
             outside = self.disturbance_model_.run(self._parts(past)[2], np.array([len(past)]), h)[0]
@@ -213,17 +212,21 @@ class NormativeForecaster(_Plant):
         spread = np.nanstd(self.history_, axis=0)
         sizes, units, _ = self._parts(np.where(spread > 0, spread, 1))
         goals = np.broadcast_to(goals, idle.shape)
-        asked, noise = ~np.isnan(goals).ravel(), np.tile(self.noise_, h)
+        asked = ~np.isnan(goals).ravel()
+        noise = np.tile(self.noise_, h)
         raw = (responses(self.plant_, m, h) * np.tile(units, h) / noise[:, None])[asked]
         G = trusted(raw, self.n_rows_)[0] * (noise / np.tile(sizes, h))[asked, None]
-        wanted, moves = ((goals - idle) / sizes).ravel()[asked], np.eye(h * m) - np.eye(h * m, k=-m)
+        wanted = ((goals - idle) / sizes).ravel()[asked]
+        moves = np.eye(h * m) - np.eye(h * m, k=-m)
         limits = ((self._limits()[:, None] - u0) / units).reshape(2, -1)
         u = u0 + settings(G, wanted, limits, moves, penalty).reshape(h, m) * units
         return self._future(past, u.clip(*self._limits()), outside, h), raw
 
     def _shortfalls(self, Z: Floats, goals: Floats, response: Floats) -> dict[str, str]:
         """Why a plan falls short, by name."""
-        (targets, controls, _), (reached, u, _), problems = self._groups(), self._parts(Z), {}
+        (targets, controls, _) = self._groups()
+        (reached, u, _) = self._parts(Z)
+        problems = {}
         asked = ~np.isnan(goals)
         count = int(asked[asked.any(axis=1)][-1].sum())
         if missed := _chosen(targets, np.abs(reached - goals) > self.noise_):
@@ -268,7 +271,8 @@ class NormativeForecaster(_Plant):
             [np.nan] * len(controls),
             read_path(disturbances, outside, "disturbances")[-1],
         ]
-        spread, given = np.nanstd(self.history_, axis=0), ~np.isnan(goal)
+        spread = np.nanstd(self.history_, axis=0)
+        given = ~np.isnan(goal)
         if not given.any():
             raise ValueError(f"Give a value for some of {names}.")
         distances = np.linalg.norm(((self.history_ - goal) / np.where(spread > 0, spread, 1))[:, given], axis=1)

@@ -25,13 +25,16 @@ if TYPE_CHECKING:
 # %% ../../nbs/13_control/00_plans.ipynb #be2c332d
 def responses(plant: Template, n_controls: int, h: int) -> Floats:
     """[step and target, step and control]: the matrix G."""
-    k, reach, width = plant.coef.shape[1], plant.reach, len(plant.centre)
+    k = plant.coef.shape[1]
+    reach = plant.reach
+    width = len(plant.centre)
     pushed = np.tile(plant.centre, (n_controls + 1, reach + h, 1))
     pushed[np.arange(n_controls), reach, k + np.arange(n_controls)] += (
         size := np.abs(plant.centre[k:][:n_controls]) + 1
     )
     runs = np.array([plant.run(Z.reshape(-1, width), np.array([reach]), h)[0] for Z in pushed])
-    pulses, delays = (runs[:-1] - runs[-1]) / size[:, None, None], np.subtract.outer(range(h), range(h))
+    pulses = (runs[:-1] - runs[-1]) / size[:, None, None]
+    delays = np.subtract.outer(range(h), range(h))
     G: Floats = (pulses[:, delays] * (delays >= 0)[..., None]).transpose(1, 3, 2, 0).reshape(h * k, -1)
     return G
 
@@ -49,8 +52,10 @@ def settings(G: Floats, wanted: Floats, limits: Floats, moves: Floats, penalty: 
         u: Floats = np.linalg.solve(G, wanted).astype(float)
         if ((limits[0] <= u) & (u <= limits[1])).all():
             return u
-    A, b = np.vstack([G, max(penalty, 1e-5) * moves]), np.append(wanted, np.zeros(len(moves)))
-    u, free = np.zeros(G.shape[1]).clip(limits[0], limits[1]), limits[0] < limits[1]
+    A = np.vstack([G, max(penalty, 1e-5) * moves])
+    b = np.append(wanted, np.zeros(len(moves)))
+    u = np.zeros(G.shape[1]).clip(limits[0], limits[1])
+    free = limits[0] < limits[1]
     if free.any():
         rest = b - A[:, ~free] @ u[~free]
         # SciPy's own limit is one step for each variable, which a plan that meets many bounds can pass.

@@ -47,20 +47,25 @@ class PredictiveController(NormativeForecaster):
         smoothing: float = 0.1,
     ) -> None:
         super().__init__(controls, targets, disturbances, lags=lags, bounds=bounds)
-        self.horizon, self.smoothing = horizon, smoothing
+        self.horizon = horizon
+        self.smoothing = smoothing
 
     def _move(self, past: Floats, goals: Floats) -> tuple[Floats, dict[str, str]]:
         """The first controls of the best plan, and the problems that would last to its end."""
         if not 0 <= self.smoothing < np.inf:
             raise ValueError(f"smoothing must be a number from 0 up, not {self.smoothing!r}.")
-        plant, h, corrected = self.plant_, whole(self.horizon, "horizon"), copy(self)
+        plant = self.plant_
+        h = whole(self.horizon, "horizon")
+        corrected = copy(self)
         recent = past[-plant.reach - 5 :] - plant.centre
         errors = recent[:, : len(self.noise_)] - lag_table(recent, plant.terms) @ plant.coef[0].T
         corrected.plant_ = replace(plant, coef=plant.coef.copy())
         corrected.plant_.coef[0, :, 0] += np.nansum(errors[-5:], axis=0) / 5
-        goals, unknown = goals[np.arange(h).clip(max=len(goals) - 1)], np.full((1, len(self.names_[2])), np.nan)
+        goals = goals[np.arange(h).clip(max=len(goals) - 1)]
+        unknown = np.full((1, len(self.names_[2])), np.nan)
         Z, response = corrected._plan(past, goals, unknown, h, self.smoothing)
-        (reached, u, _), spread = self._parts(Z), self._parts(np.nanstd(self.history_, axis=0))[0]
+        (reached, u, _) = self._parts(Z)
+        spread = self._parts(np.nanstd(self.history_, axis=0))[0]
         steady = np.array_equal(goals[0], goals[-1], equal_nan=True)  # a setpoint just in sight cannot be met yet
         lasting = steady and (np.abs(reached[-1] - goals[-1]) > 0.25 * spread).any()
         return u[0], self._shortfalls(Z[-1:], goals[-1:], response) if lasting else {}
@@ -83,11 +88,14 @@ class PredictiveController(NormativeForecaster):
         `plant` takes the controls as a Series, and returns the measured targets and disturbances by name.
         """
         targets, controls, outside = self._groups()
-        goals, rows, problems = read_path(setpoints, targets, "targets"), list(self.history_[-200:]), dict[str, str]()
+        goals = read_path(setpoints, targets, "targets")
+        rows = list(self.history_[-200:])
+        problems = dict[str, str]()
         count = len(goals) if n_steps is None else whole(n_steps, "n_steps")
         for t in range(count):
             u, found = self._move(np.array(rows[-200:]), goals[min(t, len(goals) - 1) :])
-            measured, problems = dict(plant(pd.Series(u, controls))), found | problems
+            measured = dict(plant(pd.Series(u, controls)))
+            problems = found | problems
             if missing := [name for name in targets + outside if name not in measured]:
                 raise ValueError(f"The plant returned no {missing}.")
             rows.append(np.r_[[measured[name] for name in targets], u, [measured[name] for name in outside]])

@@ -84,7 +84,8 @@ def _by_days(dates: Any, blank: Timeline) -> _Reading | None:
 def _by_ticks(index: Any, dates: Any, blank: Timeline) -> _Reading:
     """Fixed steps: on the local clock if they are long and keep to it, and else in absolute time."""
     absolute = _Reading(blank, index.asi8)
-    wall, day = _Reading(replace(blank, clock="wall"), dates.view(np.int64)), ticks(1, blank.unit)
+    wall = _Reading(replace(blank, clock="wall"), dates.view(np.int64))
+    day = ticks(1, blank.unit)
     if index.tz is None or wall.step <= day // 24 or wall.length > absolute.length:
         return absolute
     return wall if wall.length < absolute.length or wall.numbers[0] % day % wall.step == 0 else absolute
@@ -106,8 +107,10 @@ def since_monday(dates: Any) -> Any:
 
 
 def _by_slots(dates: Any, blank: Timeline) -> Iterator[_Reading]:
-    moments, day = since_monday(dates), ticks(1, blank.unit)
-    days, hours = np.unique(moments // day), np.unique(moments % day)
+    moments = since_monday(dates)
+    day = ticks(1, blank.unit)
+    days = np.unique(moments // day)
+    hours = np.unique(moments % day)
     has_weekend = (np.arange(days[0], min(days[-1], days[0] + 7)) % 7 == 5).any()
     open_days = np.arange(5 if has_weekend and (days % 7 < 5).all() else 7)
     options = [(np.unique(moments % (7 * day)), np.ptp(moments) // (7 * day))]
@@ -129,7 +132,8 @@ def _by_parts_of_months(dates: Any, blank: Timeline) -> Iterator[_Reading]:
     if np.diff(dates).min() < np.timedelta64(2, "D") or np.ptp(dates) < np.timedelta64(10 * (len(dates) - 1), "D"):
         return
     index: Any = pd.DatetimeIndex(dates)
-    weekday, days = index.day_of_week[0], np.unique(index.day).tolist()
+    weekday = index.day_of_week[0]
+    days = np.unique(index.day).tolist()
     offsets: list[Any] = []
     if (index.day_of_week == weekday).all():
         offsets += [pd.offsets.WeekOfMonth(week=(days[0] - 1) // 7, weekday=weekday)] if days[0] <= 28 else []

@@ -97,15 +97,18 @@ def count_distinct(X: Floats, Y: Floats) -> int:
 
 def counted(table: Table) -> Table:
     """The table with weights that add up to its number of observations, and with its `copies` marked."""
-    n_rows, weights = len(table.X), table.weights
+    n_rows = len(table.X)
+    weights = table.weights
     n_distinct = count_distinct(table.X[: 2 * MANY], table.Y[: 2 * MANY])
     if trusted() or (weights is None and (n_distinct == n_rows or n_distinct > MANY)):
         return table
     weights = np.ones(n_rows) if weights is None else weights
     if n_distinct > MANY or len((copies := find_copies(table.X, table.Y, weights)).first) > MANY:
-        n, number = max(float(weights.sum()), effective_size(weights)), None
+        n = max(float(weights.sum()), effective_size(weights))
+        number = None
     else:
-        n, number = observations(copies), None if copies.real or len(copies.first) == n_rows else copies.number
+        n = observations(copies)
+        number = None if copies.real or len(copies.first) == n_rows else copies.number
     if n == weights.sum():
         return replace(table, copies=number)
     return replace(table, weights=weights / weights.sum() * n, copies=number)

@@ -143,7 +143,8 @@ def check_aligned(X: Any, other: Any, name: str) -> None:
     """Raise if the row labels of two pandas objects contradict their order."""
     if not all(isinstance(data, pd.DataFrame | pd.Series) for data in (X, other)) or X.index.equals(other.index):
         return
-    ours, theirs = X.index.to_flat_index(), other.index.to_flat_index()
+    ours = X.index.to_flat_index()
+    theirs = other.index.to_flat_index()
     shared = ours.isin(theirs)
     counter = pd.RangeIndex(len(ours))
     if not shared.any() and (ours.equals(counter) or theirs.equals(counter)):
@@ -204,7 +205,9 @@ def read_table(X: Any, y: Any, sample_weight: Any = None, read: Reader = as_colu
         check_aligned(X, sample_weight, "sample_weight")
         if not weights.all():
             present = weights > 0
-            values, Y, weights = values[present], Y[present], weights[present]
+            values = values[present]
+            Y = Y[present]
+            weights = weights[present]
     return Table(values, Y, weights, present, inputs, targets, hasattr(X, "columns"), flat)
 
 # %% ../../nbs/01_data/01_inputs.ipynb #20b719c2

@@ -30,7 +30,8 @@ def far_out(distances: Floats, ratio: float, chance: float, most: int) -> int:
     for k in np.flatnonzero(distances[:most] / ratio > distances[1 : most + 1])[::-1] + 1:
         m = int(np.clip((len(distances) - k) // 4, _SHORTEST_TAIL, _LONGEST_TAIL))
         logs = np.log(distances[k - 1 : k + m + 1])
-        step, slope = logs[0] - logs[1], logs[1:-1].mean() - logs[-1]
+        step = logs[0] - logs[1]
+        slope = logs[1:-1].mean() - logs[-1]
         if step > m * slope * (chance ** (-1 / m) - 1):
             return int(k)
     return 0

@@ -23,7 +23,8 @@ def _first(months: Any) -> Any:
     return months.astype("M8[M]").astype("M8[D]")
 
 
-MONDAY, _DAY = np.datetime64("1970-01-05"), np.timedelta64(1, "D")
+MONDAY = np.datetime64("1970-01-05")
+_DAY = np.timedelta64(1, "D")
 CLOCKS: dict[str, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
     "month": (_months, _first),
     "month end": (_months, lambda k: _first(k + 1) - _DAY),
@@ -57,7 +58,8 @@ def described(offset: Any) -> Offset:
 
 def rebuilt(offset: Offset) -> Any:
     """The offset that was described so."""
-    kind, arguments = getattr(pd.offsets, offset[0], None), dict(offset[1])
+    kind = getattr(pd.offsets, offset[0], None)
+    arguments = dict(offset[1])
     if not (isinstance(kind, type) and issubclass(kind, pd.offsets.BaseOffset)):
         raise ValueError(f"pandas has no offset {offset[0]!r}.")
     if "offset" in arguments:

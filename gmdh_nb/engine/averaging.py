@@ -61,7 +61,8 @@ def average(blocks: Floats, columns: Rows, target: int, ridge: Floats, max_terms
 
 def single_path(gram: Floats, max_terms: int, ridge: float = 0.0) -> Floats:
     """path[size]: forward selection of the last column of a Gram matrix on the others, the first being ones."""
-    m, none = len(gram) - 1, np.zeros((1, 0), np.intp)
+    m = len(gram) - 1
+    none = np.zeros((1, 0), np.intp)
     ridges = np.r_[0.0, np.full(m - 1, ridge)]
     paths = _kernels.active.forward_paths(gram, gram[None], none, np.arange(m), m, ridges, min(max_terms + 1, m))
     path: Floats = paths[0]

@@ -51,14 +51,19 @@ class MergedSample(Sample):
     """A sample that has no rows, and so serves only the criteria that need no split."""
 
     def __init__(self, whole: Moments, terms: Mapping[str, Expr]) -> None:
-        self.labels, self.terms = list(terms), list(terms.values())
-        self.count, self.y, self.weights, self._block = whole.n, np.arange(3.0), np.full(3, whole.n / 3), 3
+        self.labels = list(terms)
+        self.terms = list(terms.values())
+        self.count = whole.n
+        self.y = np.arange(3.0)
+        self.weights = np.full(3, whole.n / 3)
+        self._block = 3
         sizes = np.abs(whole.R).max(axis=0).clip(1e-300)  # keeps the squares in range
         scale = self._describe(
             np.append(1, whole.mean),
             np.append(0, np.linalg.norm(whole.R / sizes, axis=0) * sizes) / np.sqrt(self.count),
         )
-        self.whole, self.offset = np.pad(whole.R * scale[1:], ((1, 0), (1, 0))), np.eye(len(scale))[0]
+        self.whole = np.pad(whole.R * scale[1:], ((1, 0), (1, 0)))
+        self.offset = np.eye(len(scale))[0]
         self.whole[0, 0] = np.sqrt(self.count)
         self.share_at_zero = whole.at_zero / whole.n
 
@@ -184,7 +189,9 @@ def read_chunks(chunks: Iterable[Any], basis: Basis) -> tuple[Table, dict[str, E
         for ends in _over(chunks, _ends):
             X = np.vstack([_same(ranges or ends, ends).X, ends.X])
             ranges = replace(ends, X=np.vstack([X[:200], X.min(axis=0), X.max(axis=0)]))
-    first, totals, distinct = None, list[Moments](), None
+    first = None
+    totals = list[Moments]()
+    distinct = None
     for head, parts, rows in _over(chunks, functools.partial(_summed, basis, ranges)):
         first = _same(first or head, head)
         distinct = _distinct_rows(distinct, rows) if totals else rows

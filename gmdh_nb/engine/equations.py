@@ -45,8 +45,10 @@ class Correlations:
 
     def forward(self, target: int, columns: Rows, n_steps: int, ridge: float = 0.0) -> Floats:
         """[step, column]: standardised coefficients as forward selection takes these columns one by one."""
-        gram, none = self._padded, np.zeros((1, 0), np.intp)
-        places, ridges = np.append(len(self.live), columns), np.full(len(columns) + 1, ridge)
+        gram = self._padded
+        none = np.zeros((1, 0), np.intp)
+        places = np.append(len(self.live), columns)
+        ridges = np.full(len(columns) + 1, ridge)
         return _kernels.active.forward_paths(gram, gram[None], none, places, target, ridges, n_steps + 1)[0, 1:, 1:]
 
     def solve(self, target: int, columns: Rows, factor: float = 1.0) -> Equation:
@@ -61,7 +63,8 @@ class Correlations:
         """The `few` best structures of each size, with the share of the variance that each leaves."""
         if len(columns) > 12:
             columns = columns[self.forward(target, columns, 12)[-1] != 0]
-        m, order = len(columns), np.append(target, columns[::-1])
+        m = len(columns)
+        order = np.append(target, columns[::-1])
         packed = self.matrix[order[:, None], order][np.tri(m + 1, dtype=bool)][None]
         found = _kernels.active.walk(packed, np.ones(1, np.intc), np.ones(1), m, (), 0, min(m, self.n // 2), few)
         return [(max(value, 1e-13), columns[list(structure)]) for value, structure in found]

@@ -56,8 +56,11 @@ class Sample:
     """The columns `[1, terms..., y]` of a table, each shifted to near its mean and scaled to unit spread."""
 
     def __init__(self, X: Floats, y: Floats, weights: Floats | None, terms: Mapping[str, Expr]) -> None:
-        self.X, self.y, self.weights = np.asarray(X, float), y, weights
-        self.labels, self.terms = list(terms), list(terms.values())
+        self.X = np.asarray(X, float)
+        self.y = y
+        self.weights = weights
+        self.labels = list(terms)
+        self.terms = list(terms.values())
         self.count = float(len(y)) if weights is None else total_weight(weights)
         self._block = min(max(2**19 // (len(terms) + 2), 512), 4096)
         self._n_plain = next((j for j, term in enumerate(self.terms) if term != var(j)), len(terms))  # copied at once
@@ -79,7 +82,9 @@ class Sample:
         spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / self.count) / self._scale
         scale = self._describe(self._shift + offset / self._scale, spread)
         R *= scale / self._scale
-        self.whole, self.offset, self._scale = R, offset * (scale / self._scale), scale
+        self.whole = R
+        self.offset = offset * (scale / self._scale)
+        self._scale = scale
 
     def _describe(self, mean: Floats, spread: Floats) -> Floats:
         """Record the columns' means and spreads, and return the factors that standardise them."""
@@ -99,7 +104,9 @@ class Sample:
         return _centred(self.whole, self.offset)
 
     def _lines(self, rows: Any, shift: Floats, scale: Floats) -> Floats:
-        X, plain, rest = self.X[rows], slice(1, self._n_plain + 1), slice(self._n_plain + 1, None)
+        X = self.X[rows]
+        plain = slice(1, self._n_plain + 1)
+        rest = slice(self._n_plain + 1, None)
         lines = np.empty((len(self.terms) + 2, len(X)))
         lines[0], lines[-1] = 1, self.y[rows]
         _kernels.active.standardised_lines(X[:, : self._n_plain], shift[plain], scale[plain], lines[plain])
@@ -169,7 +176,8 @@ def distinct_terms(sample: Sample, kept: Sequence[int]) -> list[int]:
     """The terms, other than the kept ones, that are neither constant nor a repeat of a kept or earlier one."""
     Z = sample.centred().T[1:-1]
     Z /= np.sqrt(sample.count)
-    noise, forced = sample.noise[1:-1], set(kept)
+    noise = sample.noise[1:-1]
+    forced = set(kept)
     shadows = np.abs(Z @ np.sin(np.arange(1.0, Z.shape[1] + 1) ** 2))
     varying = np.flatnonzero(~sample.constant[1:-1])
     order = varying[np.argsort(shadows[varying])]

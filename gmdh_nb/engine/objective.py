@@ -48,7 +48,9 @@ class Objective:
     unit = 1.0  # what a raw score of 1 is in the user's units
 
     def __init__(self, score: Callable[[Structure], float], n_free: int) -> None:
-        self.score, self.n_free, self.inflation = score, n_free, [1.0] * (n_free + 1)
+        self.score = score
+        self.n_free = n_free
+        self.inflation = [1.0] * (n_free + 1)
         self.max_size = n_free  # no larger structure can win
 
     def key(self, found: Found) -> float:
@@ -62,10 +64,13 @@ class Objective:
 
     def best_first(self, found: Iterable[Found]) -> list[Found]:
         """Sorted by criterion; ties within rounding go to fewer terms, then to earlier columns."""
-        ranked, level, limit = [], -math.inf, -math.inf
+        ranked = []
+        level = -math.inf
+        limit = -math.inf
         for key, entry in sorted((self.key(entry), entry) for entry in found):
             if key > limit:
-                level, limit = key, key + 1e-10 * abs(key) + (self.rounding and self.rounding * math.sqrt(key))
+                level = key
+                limit = key + 1e-10 * abs(key) + (self.rounding and self.rounding * math.sqrt(key))
             ranked.append((level, len(entry[1]), entry[1], entry))
         return [entry for *_, entry in sorted(ranked)]
 
@@ -80,7 +85,8 @@ class Objective:
     def within(self, columns: Sequence[int], fixed: Structure = ()) -> "Objective":
         """The objective of these free terms alone, with the `fixed` ones in every model."""
         part = Objective(lambda structure: self.score((*fixed, *(columns[j] for j in structure))), len(columns))
-        part.inflation, part.max_size = self.inflation[len(fixed) :], min(len(columns), self.max_size - len(fixed))
+        part.inflation = self.inflation[len(fixed) :]
+        part.max_size = min(len(columns), self.max_size - len(fixed))
         return part
 
     def seconds(self) -> float:
@@ -123,7 +129,9 @@ class Compiled(Objective):
         folds = [fold._replace(on_fit=fold.on_fit / size, on_carried=fold.on_carried / size) for fold in folds]
         projection = self.projection = Projection(sample, folds, kept, free)
         super().__init__(lambda structure: projection.settle(structure)[0], len(free))
-        self.criterion, self.count, self.root = criterion, sample.count, projection.root
+        self.criterion = criterion
+        self.count = sample.count
+        self.root = projection.root
         self.unit = size * float(sample.spread[-1]) * float(sample.spread[-1])
         self.inflation = criterion.inflation(sample.count, len(kept), len(free)).tolist()
         finite = sum(factor < math.inf for factor in self.inflation)
@@ -140,7 +148,8 @@ class Compiled(Objective):
         return self.projection.projector().take(state, position)
 
     def within(self, columns: Sequence[int], fixed: Structure = ()) -> Objective:
-        part, projection = copy(self), copy(self.projection)
+        part = copy(self)
+        projection = copy(self.projection)
         projection.root = self.root[[0, 1, *(j + 2 for j in (*fixed, *columns))]]
         for _ in fixed:
             projection.root = self.take(projection.root, 0)

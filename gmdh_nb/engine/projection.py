@@ -56,7 +56,9 @@ _HARD, _FINE = 1e-8, 1e-22  # the variance of a new part that is hard to hold; a
 
 def lost_terms(sample: Sample, terms: Sequence[int]) -> tuple[list[int], list[int]]:
     """Those of these terms that the ones before them explain: exactly, and only as far as rounding can tell."""
-    rest, redundant, blurred = list(terms), list[int](), list[int]()
+    rest = list(terms)
+    redundant = list[int]()
+    blurred = list[int]()
     while rest:
         left, noise = new_parts(sample, rest)
         lost = ~(left > _kernels.active.dependent * noise)

@@ -112,7 +112,8 @@ def _linear_columns(design: Design, rows: Any) -> tuple[list[Term], Floats]:
 
 
 def _from_estimator(design: Design, y: Floats, estimator: Any, k: int) -> _Member:
-    (terms, X), held_out = _linear_columns(design, design.rows), np.empty(len(y))
+    (terms, X) = _linear_columns(design, design.rows)
+    held_out = np.empty(len(y))
     with as_given():
         model = clone(estimator).fit(X, y, design.weights)
     for fit, check in dealt(design.block[design.rows], 4):
@@ -140,7 +141,9 @@ def _plain(design: Design, X: Floats, degree: int) -> tuple[float, Multi]:
 
 def _law(design: Design, error: float) -> tuple[Sum, Floats] | None:
     """A plain formula that should replace a blend with this δ², and its residuals, if there is one."""
-    y, weights, n = design.signals.table.Y[:, 0], design.signals.weights, design.signals.weights.sum()
+    y = design.signals.table.Y[:, 0]
+    weights = design.signals.weights
+    n = design.signals.weights.sum()
     if not design.terms or n < 5 or (error > 0.06 and n > 50):
         return None
     terms, X = _linear_columns(design, slice(None))
@@ -154,7 +157,8 @@ def _law(design: Design, error: float) -> tuple[Sum, Floats] | None:
         least, search = curved
     if least > limit:
         return None
-    (found,), widening = search.selections_, 1 / (1 - (len(search.terms_) + 1) / n)
+    (found,) = search.selections_
+    widening = 1 / (1 - (len(search.terms_) + 1) / n)
     offered = candidates(Polynomial(search.degree), X, search.formula_.inputs)
     means, spreads = mean_and_spread(np.array([evaluate(offered[label], X.T) for label in found.terms]), weights)
     exprs = tuple(substitute(offered[label], lambda j: terms[j].expr) for label in found.terms)
@@ -184,7 +188,8 @@ def distilled(lines: Floats, teacher: Floats, weights: Floats, max_terms: int) -
 
 def importances(signals: Signals, rows: Any, models: Sequence[Sum]) -> tuple[float, ...]:
     """For each input, the spread of the sum of the terms that read it, as a share of all the inputs'."""
-    m, values = len(signals.table.inputs), [line[rows] for line in signals.values]
+    m = len(signals.table.inputs)
+    values = [line[rows] for line in signals.values]
     reads = [{j} for j in range(m)]
     for expr in signals.steps.since(m):
         reads.append({j for signal in variables_in(expr) for j in reads[signal]})
@@ -210,7 +215,8 @@ class Blend(NamedTuple):
 
 def _shortened(design: Design, law: Sum, error: float) -> list[Sized]:
     values = [line[design.rows] for line in design.signals.values]
-    means, spreads = np.array(law.means), np.array(law.spreads)
+    means = np.array(law.means)
+    spreads = np.array(law.spreads)
     Z = (np.array([evaluate(term, values) for term in law.terms]) - means[:, None]) / spreads[:, None]
     path, distances = distilled(
         np.vstack([np.ones(Z.shape[1]), Z]), np.array(law.coef) * spreads / law.scale @ Z, design.weights, len(Z) - 1
@@ -229,7 +235,10 @@ def blend(table: Table, levels: Levels, networks: Sequence[Any], max_terms: int,
     y = layout.table.Y[:, 0]
     logs = 0 < 2 * y.min() < y.max() * (1 - 1e-9)
     design = Design(Signals(layout, levels, table.targets), np.array([y, np.log(y)] if logs else [y]), n_jobs)
-    y, level, scale, shares = y[design.rows], design.levels[0], design.scales[0], design.weights / design.weights.sum()
+    y = y[design.rows]
+    level = design.levels[0]
+    scale = design.scales[0]
+    shares = design.weights / design.weights.sum()
     averages = design.members([(0, False), (0, True), (1, True)][: 2 + bool(logs)])
     members = [_Member(name, *design.values(each, 0), each.coef) for name, each in zip(["linear", "curved"], averages)]
     members += [_on_logs(design, y, averages[2])] if logs else []

@@ -72,7 +72,8 @@ def laid_out(table: Table, labelled: Collection[int], n_classes: int = 0) -> Lay
     targets = (y == np.arange(n_classes)[:, None]).astype(float) if n_classes else y[None]
     working, chances = sampled(order, rarity(targets, weights), WORKING_ROWS)
     if block is None:
-        idle, block = np.ones(len(y), bool), np.empty(len(y), np.intp)
+        idle = np.ones(len(y), bool)
+        block = np.empty(len(y), np.intp)
         idle[working] = False
         block[order[np.argsort(idle[order], kind="stable")]] = np.arange(len(y)) % N_BLOCKS
     return Layout(table, place, support, block, working, chances)

@@ -59,7 +59,9 @@ def advise(X: Any, y: Any, sample_weight: Any = None) -> Advice:
     The result prints as text, and has `delta2`, `n_rows`, `n_inputs`, `method` and `reason`.
     """
     model = GMDHRegressor().fit(X, y, sample_weight)
-    delta2, n, m = model.ensemble_.path[-1][0], model.ensemble_.n_rows, model.n_features_in_
+    delta2 = model.ensemble_.path[-1][0]
+    n = model.ensemble_.n_rows
+    m = model.n_features_in_
     method, reason = _recommended(delta2, n, m)
     if not method.startswith("GMDH") and (model.formula_.levels or len(model.ensemble_.steps.fills or ()) < m):
         reason += " That method takes only complete, numeric columns; GMDHRegressor() takes the table as it is."

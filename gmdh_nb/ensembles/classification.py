@@ -53,7 +53,8 @@ def _logistic(
         sizes = sum((np.abs(hint[: len(design.kappas)]) for hint in hints), np.zeros(len(design.kappas)))
         curved = [j for j in strongest(sizes * (design.kappas > LINEAR), 10) if sizes[j] and design.kappas[j] > LINEAR]
         columns = np.array([*np.flatnonzero(design.kappas == LINEAR), *curved], np.intp)
-        coef, seen = np.zeros((n_classes, len(design.lines))), np.unique(codes[rows])
+        coef = np.zeros((n_classes, len(design.lines)))
+        seen = np.unique(codes[rows])
         if len(seen) > 1 and len(columns):
             solver = "newton-cholesky" if len(columns) * n_classes < 300 else "lbfgs"
             model = LogisticRegression(solver=solver, tol=1e-8 if solver[0] == "n" else 1e-5, max_iter=1000)
@@ -78,9 +79,12 @@ def _members(design: Design, codes: Rows, weights: Floats, n_classes: int) -> li
 def _calibrated(members: list[Member], codes: Rows, weights: Floats) -> tuple[Floats, float]:
     """The scores' coefficients [class, column], and their held-out log-loss."""
     scores = np.array([held_out - held_out.mean(axis=0) for _, held_out in members])
-    n_members, n_classes, n = len(scores), scores.shape[1], weights.sum()
+    n_members = len(scores)
+    n_classes = scores.shape[1]
+    n = weights.sum()
     sizes = np.maximum(np.sqrt((scores**2).mean(axis=1) @ weights / n), 0.01)
-    scores, truth = scores / sizes[:, None, None], np.eye(n_classes)[codes].T
+    scores = scores / sizes[:, None, None]
+    truth = np.eye(n_classes)[codes].T
     softened = (n * truth + 1 / n_classes) / (n + 1)
 
     def log_chances(v: Floats) -> Floats:
@@ -88,10 +92,8 @@ def _calibrated(members: list[Member], codes: Rows, weights: Floats) -> tuple[Fl
         return result
 
     def loss(v: Floats) -> tuple[float, Floats]:
-        logs, pull = (
-            log_chances(v),
-            np.r_[0.5 * (v[:n_members] - v[:n_members].mean()) + 0.01 * v[:n_members], 0.01 * v[n_members:]],
-        )
+        logs = log_chances(v)
+        pull = np.r_[0.5 * (v[:n_members] - v[:n_members].mean()) + 0.01 * v[:n_members], 0.01 * v[n_members:]]
         misses = (np.exp(logs) - softened) * weights
         gradient = np.r_[np.tensordot(scores, misses, 2), misses.sum(axis=1)] + pull
         return float(v @ pull / 2 - (softened * logs).sum(axis=0) @ weights) / n, gradient / n
@@ -146,7 +148,8 @@ def _probabilities(steps: Steps, scores: list[Expr], labels: list[str]) -> list[
 
 def _reweighted(table: Table, classes: NDArray[Any], class_weight: Any) -> Table:
     """Class weights shift the balance between the classes, and leave the number of rows as it was."""
-    codes, weights = table.Y[:, 0].astype(np.intp), np.ones(len(table.X)) if table.weights is None else table.weights
+    codes = table.Y[:, 0].astype(np.intp)
+    weights = np.ones(len(table.X)) if table.weights is None else table.weights
     if isinstance(class_weight, str) and class_weight == "balanced":
         factors = 1 / np.bincount(codes, weights)[codes]
     else:
@@ -185,7 +188,10 @@ class GMDHClassifier(TableClassifier, Explained):
         n_jobs: int | None = None,
         progress: bool = True,
     ) -> None:
-        self.max_terms, self.class_weight, self.n_jobs, self.progress = max_terms, class_weight, n_jobs, progress
+        self.max_terms = max_terms
+        self.class_weight = class_weight
+        self.n_jobs = n_jobs
+        self.progress = progress
 
     @shown
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
@@ -198,7 +204,8 @@ class GMDHClassifier(TableClassifier, Explained):
         layout = laid_out(table, dict(levels), len(classes))
         if self.class_weight is not None:
             layout = layout._replace(table=_reweighted(layout.table, classes, self.class_weight))
-        codes, labels = layout.table.Y[:, 0].astype(np.intp), [str(label) for label in classes]
+        codes = layout.table.Y[:, 0].astype(np.intp)
+        labels = [str(label) for label in classes]
         signals = Signals(layout, levels, [f"P({label})" for label in labels])
         design = Design(signals, np.eye(len(classes))[codes].T[int(len(classes) == 2) :], self.n_jobs)
         # A rare class is among the working rows whole, and its rows must count as whole rows.
@@ -209,7 +216,9 @@ class GMDHClassifier(TableClassifier, Explained):
         shares = importances(signals, design.rows, scores)
         whole = signals.formula(_probabilities(signals.steps, [score.written()[0] for score in scores], labels))
         self._finish(table, pruned(whole, whole.steps, whole.digits))
-        self.classes_, self.log_loss_, self.feature_importances_ = classes, log_loss, np.array(shares)
+        self.classes_ = classes
+        self.log_loss_ = log_loss
+        self.feature_importances_ = np.array(shares)
         return self
 
     def predict_proba(self, X: Any) -> Floats:
@@ -220,7 +229,8 @@ class GMDHClassifier(TableClassifier, Explained):
     def rule_(self) -> Summary:
         """The decision as text: the scores, and how to choose by them. Set `max_terms` for a short one."""
         self._check_fitted()
-        formula, labels = self.formula_, self.classes_.tolist()
+        formula = self.formula_
+        labels = self.classes_.tolist()
         last = max(k for k, (name, _) in enumerate(formula.steps) if name.startswith(("log_odds(", "score(")))
         scores = Formula(formula.inputs, formula.steps[: last + 1], 1, formula.digits, formula.levels)
         choice = (

@@ -19,7 +19,9 @@ from .blending import Blend
 # %% ../../nbs/08_ensembles/05_outliers.ipynb #76d48f8c
 _TYPICAL_ERRORS = 8  # no smaller error is suspect
 _STEP = 1.5  # from the least error that is set aside to the greatest that is kept
-_SUSPECT_CHANCE, _CHANCE, _CHANCE_IN_AMOUNTS = 0.2, 0.02, 0.0005
+_SUSPECT_CHANCE = 0.2
+_CHANCE = 0.02
+_CHANCE_IN_AMOUNTS = 0.0005
 _NOISY = 0.25  # a typical error above this share of the mean marks a skewed amount
 _EXTREME = 2  # spreads of the target
 _ONE_SPREAD = 0.68  # of normal errors lie within it
@@ -76,7 +78,8 @@ class _Errors(NamedTuple):
 
 
 def _errors(found: Blend, table: Table, aside: _Mask) -> _Errors:
-    level, spread = float(found.design.levels[0]), float(found.design.scales[0])
+    level = float(found.design.levels[0])
+    spread = float(found.design.scales[0])
     typical = float(quantiles(np.abs(found.residuals), found.design.weights, _ONE_SPREAD))
     residuals = _misses(found, table, aside)
     foreseen = table.Y[:, 0] - residuals - level
@@ -129,8 +132,11 @@ _TOTAL_MOVED = 0.02  # of the target's spread, on average over the rows
 
 def _peeled(first: Blend, before: _Errors, table: Table, fit: _Fit) -> Blend | None:
     weights = np.ones(len(table.X)) if table.weights is None else table.weights
-    shares, spread = weights / weights.sum(), first.design.scales[0]
-    found, errors, aside = first, before, np.zeros(len(shares), bool)
+    shares = weights / weights.sum()
+    spread = first.design.scales[0]
+    found = first
+    errors = before
+    aside = np.zeros(len(shares), bool)
     for _ in range(_ROUNDS):
         large = ~aside & (np.abs(errors.residuals) > _TYPICAL_ERRORS * errors.typical)
         if not large.any():

@@ -25,7 +25,11 @@ from ..formula.expressions import Expr, evaluate, total, var
 from ..formula.formulas import Formula, Steps
 
 # %% ../../nbs/08_ensembles/01_preparation.ipynb #e8807a3d
-LINEAR, LOG, HINGE, SQUARE, PRODUCT = 3.0, 5.0, 20.0, 40.0, 60.0  # each family's κ
+LINEAR = 3.0
+LOG = 5.0
+HINGE = 20.0
+SQUARE = 40.0
+PRODUCT = 60.0  # each family's κ
 
 
 class Term(NamedTuple):
@@ -40,7 +44,8 @@ def mean_and_spread(values: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """Of each line. A spread that is only rounding is zero."""
     shares = weights / weights.sum()
     gaps = values - values[..., :1]  # so that a constant line gives exact zeros
-    offset, peak = gaps @ shares, np.abs(gaps).max(axis=-1)
+    offset = gaps @ shares
+    peak = np.abs(gaps).max(axis=-1)
     mean = values[..., 0] + offset
     spread = peak * np.sqrt(((gaps - offset[..., None]) / np.where(peak, peak, 1)[..., None]) ** 2 @ shares)
     return mean, np.where(spread > 1e-14 * np.abs(mean), spread, 0)
@@ -55,8 +60,11 @@ class Signals:
     """The steps of a formula under construction, with their values on a table."""
 
     def __init__(self, layout: Layout, levels: Levels, outputs: Sequence[str]) -> None:
-        self.layout, table = layout, layout.table
-        self.table, self.levels, self.steps = table, levels, Steps(table.inputs, outputs)
+        self.layout = layout
+        table = layout.table
+        self.table = table
+        self.levels = levels
+        self.steps = Steps(table.inputs, outputs)
         self.weights = np.ones(len(table.X)) if table.weights is None else table.weights
         self.values = list(np.ascontiguousarray(table.X.T))
         self.fills: list[tuple[int, float]] = []
@@ -110,12 +118,15 @@ class Signals:
     def curves(self, term: Term) -> tuple[Term, list[Term]]:
         """A linear term held to its range and standardised, and its curved terms."""
         name, x = self.steps.names[term.expr[1]], self.values[term.expr[1]]
-        low, high, (mean, spread) = float(x.min()), float(x.max()), map(float, mean_and_spread(x, self.weights))
+        low = float(x.min())
+        high = float(x.max())
+        (mean, spread) = map(float, mean_and_spread(x, self.weights))
         spread = spread or high - low  # rounding, at the edge of counting as constant
         self.steps.show(mean, spread)
         held = self.step(f"{name}_c", ("clip", term.expr, low, high))
         z = self.step(f"{name}_z", ("div", total(held, -mean), spread))
-        scores, found = self.values[z[1]], list[tuple[Expr, float]]()
+        scores = self.values[z[1]]
+        found = list[tuple[Expr, float]]()
         if ((x > low) & (x < high)).any():
             if high > 3.000001 * low > 0:
                 found.append((("log", held), LOG))
@@ -127,7 +138,10 @@ class Signals:
         return Term(z, PRODUCT, term.inputs), [Term(expr, kappa, term.inputs) for expr, kappa in found]
 
 # %% ../../nbs/08_ensembles/01_preparation.ipynb #2efc10e6
-_MAX_LINEAR, _MAX_CURVED, _MAX_PRODUCTS, _MAX_LONG = 240, 24, 150, 120
+_MAX_LINEAR = 240
+_MAX_CURVED = 24
+_MAX_PRODUCTS = 150
+_MAX_LONG = 120
 
 
 def strongest(scores: Floats, few: int) -> list[int]:
@@ -161,12 +175,15 @@ class Design:
     """The columns `[1, terms..., targets...]`, standardised, and their Gram matrices by block."""
 
     def __init__(self, signals: Signals, targets: Floats, n_jobs: int | None = 1) -> None:
-        self.signals, self.n_jobs, layout = signals, n_jobs, signals.layout
+        self.signals = signals
+        self.n_jobs = n_jobs
+        layout = signals.layout
         self.levels, scales = mean_and_spread(targets, signals.weights)
         self.scales = np.where(scales, scales, 1)
         self.targets = (targets - self.levels[:, None]) / self.scales[:, None] * (scales > 0)[:, None]
         self.n_distinct = round(layout.support.sum())
-        self.block, self.rows = layout.block, layout.working
+        self.block = layout.block
+        self.rows = layout.working
         # The working rows stand for the whole table, but hold only their own number's worth of evidence.
         standing = signals.weights[self.rows] / layout.chances
         self.weights = standing * (signals.weights[self.rows].sum() / standing.sum())
@@ -204,7 +221,9 @@ class Design:
                     evaluate(terms[j].expr, self.signals.values), self.signals.weights
                 )
         varying = np.flatnonzero((spreads > 0) & self._supported(terms, raw))
-        self.terms, self.means, self.spreads = [terms[j] for j in varying.tolist()], means[varying], spreads[varying]
+        self.terms = [terms[j] for j in varying.tolist()]
+        self.means = means[varying]
+        self.spreads = spreads[varying]
         self.kappas = np.array([0.0, *(term.kappa for term in self.terms)])
         self.lines = self._standardised(raw[varying], self.rows)
         if grams:
@@ -266,20 +285,16 @@ def _together(Z: Floats, support: Floats) -> Floats:
 
 def _screened(design: "Design") -> list[Term]:
     """The rich terms for a design that so far has only its linear ones."""
-    linear, Z, left = (
-        design.terms,
-        design.lines[1 : len(design.terms) + 1],
-        design.targets[:, design.rows] * design.weights,
-    )
+    linear = design.terms
+    Z = design.lines[1 : len(design.terms) + 1]
+    left = design.targets[:, design.rows] * design.weights
     chosen = strongest(np.abs(Z @ left.T).max(axis=1), _MAX_LINEAR - 40)
     size = np.zeros(len(linear))  # how much each linear term seems to matter
     if len(linear) * (len(linear) - 1) > 2 * _MAX_PRODUCTS:  # too many for all their products
         design.use([linear[j] for j in chosen])
         fits = np.array([design.member(k, False).coef for k in range(len(left))])
-        left, size[chosen] = (
-            left - fits @ design.lines * design.weights,
-            np.abs(fits[:, 1 : len(chosen) + 1]).max(axis=0),
-        )
+        left = left - fits @ design.lines * design.weights
+        size[chosen] = np.abs(fits[:, 1 : len(chosen) + 1]).max(axis=0)
         chosen = sorted({*chosen, *strongest(np.abs(Z @ left.T).max(axis=1), 40)})
     size += np.abs((Z * Z) @ left.T).max(axis=1) / design.weights.sum() / 2
     wide = strongest(size, 100)

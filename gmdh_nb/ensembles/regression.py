@@ -79,8 +79,11 @@ def _stand_ins(design: Design) -> tuple[tuple[int, tuple[float, ...]], ...]:
 
 def _floors(found: Blend) -> tuple[float, ...]:
     """If the target rests on zero, how far each formula of the path is lowered before it is held there."""
-    design, signals, error = found.design, found.design.signals, found.path[-1][0]
-    y, reach = signals.table.Y[:, 0], float(design.scales[0]) * error**0.5
+    design = found.design
+    signals = found.design.signals
+    error = found.path[-1][0]
+    y = signals.table.Y[:, 0]
+    reach = float(design.scales[0]) * error**0.5
     is_law = found.members[0][0] == "law" and is_exact(reach, y, signals.weights)
     if is_law or not rests_on_zero(share_at_zero(y, signals.weights, reach)):
         return ()
@@ -100,7 +103,9 @@ def _record(found: Blend) -> Ensemble:
     floors = _floors(found)
     predicted = (found.predicted - floors[-1]).clip(0) if floors else found.predicted
     errors = np.abs(found.residuals + (found.predicted - predicted))
-    weights, scale, n = design.weights, design.scales[0], float(design.weights.sum())
+    weights = design.weights
+    scale = design.scales[0]
+    n = float(design.weights.sum())
     centred = (predicted - np.average(predicted, weights=weights)) / scale
     mean = float(np.average(errors, weights=weights))
     slope = weights @ (centred * errors) / (weights @ centred**2 + 1e-6 * n) * n / (n + 50)  # shrunk on short tables
@@ -139,7 +144,8 @@ def _doubt(ensemble: Ensemble, formula: Formula, X: Floats, predicted: Floats) -
         unknown = ~np.isin(column, values) if j in labelled else np.isnan(column) | np.isin(column, codes)
         if not unknown.any():
             continue
-        trials, squares = X[unknown], np.zeros(unknown.sum())
+        trials = X[unknown]
+        squares = np.zeros(unknown.sum())
         for value in values:
             trials[:, j] = value
             squares += ((formula.run(trials)[:, 0] - predicted[unknown]) / ensemble.path[-1][1].scale) ** 2
@@ -153,7 +159,8 @@ def _doubt(ensemble: Ensemble, formula: Formula, X: Floats, predicted: Floats) -
 
 
 def _half_width(ensemble: Ensemble, predicted: Floats, level: float, row: int) -> Floats:
-    n, top = ensemble.n_rows, min(ensemble.n_rows / (ensemble.n_rows + 1), 0.999)
+    n = ensemble.n_rows
+    top = min(ensemble.n_rows / (ensemble.n_rows + 1), 0.999)
     within = min(level, top)  # the rows can vouch for no higher level, so a normal tail takes over
     quantile = (
         np.interp(min(within * (n + 1) / n, 1), _LEVELS, ensemble.quantiles)
@@ -197,16 +204,19 @@ class Explained(FormulaEstimator):
 
     def plot_effect(self, X: Any, column: str, ax: "Axes | None" = None) -> "Axes":
         """Plot the mean prediction over the rows of `X`, as one `column` goes through its range."""
-        rows, formula = self._read(X), self.formula_
+        rows = self._read(X)
+        formula = self.formula_
         rows = formula.blanked(rows)
         if column not in formula.inputs:
             raise ValueError(f"column must be one of {list(formula.inputs)}, not {column!r}.")
-        j, outputs = formula.inputs.index(column), [name for name, _ in formula.steps[-formula.n_outputs :]]
+        j = formula.inputs.index(column)
+        outputs = [name for name, _ in formula.steps[-formula.n_outputs :]]
         labels = dict(formula.levels).get(j)
         grid = (
             np.arange(1, len(labels) + 1) if labels else np.linspace(np.nanmin(rows[:, j]), np.nanmax(rows[:, j]), 60)
         )
-        rows, effects = rows[:: len(rows) // 1000 + 1].copy(), []
+        rows = rows[:: len(rows) // 1000 + 1].copy()
+        effects = []
         for value in grid:
             rows[:, j] = value
             effects.append(formula.run(rows).mean(axis=0))
@@ -227,7 +237,8 @@ class _FittedEnsemble(Explained, FormulaRegressor):
         """Two columns, lower and upper, that should hold this share of new targets."""
         if not 0 < level < 1:
             raise ValueError(f"level must be between 0 and 1, not {level!r}.")
-        rows, ensemble = self._read(X), self.ensemble_
+        rows = self._read(X)
+        ensemble = self.ensemble_
         predicted = self.formula_.run(rows)[:, 0]
         doubt = ndtri((1 + level) / 2) * _doubt(ensemble, self.formula_, rows, predicted)
         width = np.hypot(_half_width(ensemble, predicted, level, self.row_), doubt)
@@ -288,7 +299,8 @@ class _FittedEnsemble(Explained, FormulaRegressor):
 
     def summary(self) -> Summary:
         """The model's size and held-out error, its members and its main inputs, as text."""
-        size, ensemble = len(self._sum.coef), self.ensemble_
+        size = len(self._sum.coef)
+        ensemble = self.ensemble_
         shares = pd.Series(self.feature_importances_, self.formula_.inputs).nlargest(10)
         lines = [
             f"GMDHRegressor for {text_name(self._targets[0])}: {size} terms, {ensemble.n_rows:.10g} rows",
@@ -329,7 +341,10 @@ class GMDHRegressor(_FittedEnsemble):
         n_jobs: int | None = None,
         progress: bool = True,
     ) -> None:
-        self.max_terms, self.networks, self.n_jobs, self.progress = max_terms, networks, n_jobs, progress
+        self.max_terms = max_terms
+        self.networks = networks
+        self.n_jobs = n_jobs
+        self.progress = progress
 
     @shown
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
@@ -355,5 +370,7 @@ class GMDHRegressor(_FittedEnsemble):
             else importances(found.design.signals, found.design.rows, [found.path[row][1]])
         )
         self._finish(found.design.signals.table, _formula(ensemble, row))
-        self.ensemble_, self.row_, self.feature_importances_ = ensemble, row, np.array(shares)
+        self.ensemble_ = ensemble
+        self.row_ = row
+        self.feature_importances_ = np.array(shares)
         return self

@@ -132,7 +132,8 @@ class FormulaEstimator(TableEstimator):
     def _finish(self, table: Table, formula: Formula) -> None:
         report(table)
         self.outliers_ = np.array(table.outliers, np.intp)
-        self.formula_, self.y_ndim_ = formula, 1 if table.flat else 2
+        self.formula_ = formula
+        self.y_ndim_ = 1 if table.flat else 2
         self._remember(table.inputs, table.named)
 
     def _read(self, X: Any) -> Floats:
@@ -177,10 +178,8 @@ class FormulaRegressor(RegressorMixin, FormulaEstimator):
 
     def _observed(self, X: Any, y: Any, output: int | str) -> tuple[Floats, Floats, str]:
         k = self._output(output)
-        predicted, Y = (
-            self.predict(X).reshape(-1, len(self._targets)),
-            read_table(X, y, read=lambda _: (self._read(X), ())).Y,
-        )
+        predicted = self.predict(X).reshape(-1, len(self._targets))
+        Y = read_table(X, y, read=lambda _: (self._read(X), ())).Y
         if Y.shape != predicted.shape:
             raise ValueError(f"y must have a column for each of {self._targets}.")
         return Y[:, k], predicted[:, k], self._targets[k]

@@ -48,8 +48,11 @@ class Analogues:
         """[origin, analogue]: their ends, squared distances, and mapped [step, variable] continuations."""
         if not (0 < self.width <= origins.min() and self.count > 0 < self.lead):  # the kernel checks nothing
             raise ValueError("The patterns do not fit in the series.")
-        columns, filled, width = list(self.variables), bridged(Z[: origins.max()]), self.width
-        gaps, usable = np.append(0, np.isnan(Z[:real, columns]).any(axis=1).cumsum()), np.zeros(len(Z) + 1, np.uint8)
+        columns = list(self.variables)
+        filled = bridged(Z[: origins.max()])
+        width = self.width
+        gaps = np.append(0, np.isnan(Z[:real, columns]).any(axis=1).cumsum())
+        usable = np.zeros(len(Z) + 1, np.uint8)
         usable[width : real + 1] = gaps[width:] == gaps[:-width]
         usable[max(0, real - self.lead + 1) :] = 0
         scaled = np.ascontiguousarray((filled / self.spread)[:, columns].T)
@@ -58,11 +61,10 @@ class Analogues:
         )
         after = Z[ends[..., None] + np.arange(self.lead)]
         if self.transform:
-            past, now = (
-                filled[ends[..., None] - 1 - np.arange(width)],
-                filled[origins[:, None, None] - 1 - np.arange(width)],
-            )
-            after, stretch = after - past.mean(axis=2, keepdims=True), 1
+            past = filled[ends[..., None] - 1 - np.arange(width)]
+            now = filled[origins[:, None, None] - 1 - np.arange(width)]
+            after = after - past.mean(axis=2, keepdims=True)
+            stretch = 1
             if self.transform == 2:
                 past = past - past.mean(axis=2, keepdims=True)
                 size = np.square(past).sum(axis=2, keepdims=True)
@@ -73,11 +75,13 @@ class Analogues:
         return ends, squares, after
 
     def ahead(self, Y: Floats, X: Floats, origins: Rows, h: int) -> Floats:
-        Z, k = np.hstack([Y, X]), Y.shape[1]
+        Z = np.hstack([Y, X])
+        k = Y.shape[1]
         first = self._block(Z, origins, int(origins.max()))
         if h <= self.lead:
             return first[:, :h, :k]
-        later, runs = replace(self, transform=min(self.transform, 1)), []  # stretches would compound
+        later = replace(self, transform=min(self.transform, 1))
+        runs = []  # stretches would compound
         for origin, block in zip(origins, first):
             run = np.vstack([Z[:origin], block])
             while len(run) < origin + h:
@@ -94,7 +98,8 @@ class Analogues:
 def running_means(after: Floats, weights: Floats, last: Floats) -> Floats:
     """[origin, count - 1, step, variable]: the mean of the first few continuations, or `last` if none is known."""
     shares = weights[..., None, None] * ~np.isnan(after)
-    sums, totals = (shares * np.nan_to_num(after)).cumsum(axis=1), shares.cumsum(axis=1)
+    sums = (shares * np.nan_to_num(after)).cumsum(axis=1)
+    totals = shares.cumsum(axis=1)
     means: Floats = np.divide(sums, totals, out=last[:, None, None] + 0 * sums, where=totals > 0)
     return means
 
@@ -102,7 +107,8 @@ def running_means(after: Floats, weights: Floats, last: Floats) -> Floats:
 def _scored(
     Z: Floats, k: int, origins: Rows, start: Analogues, grid: dict[str, Sequence[Any]]
 ) -> Iterator[tuple[float, Analogues]]:
-    actual, last = outcomes(Z[:, :k], origins, np.arange(start.lead))[:, None], bridged(Z)[origins - 1, :k]
+    actual = outcomes(Z[:, :k], origins, np.arange(start.lead))[:, None]
+    last = bridged(Z)[origins - 1, :k]
     counts = np.array(grid["count"])
     for width, transform in product(grid["width"], grid["transform"]):
         model = replace(start, width=width, transform=transform, count=int(counts.max()))
@@ -119,7 +125,8 @@ def best_analogues(Z: Floats, k: int, lead: int, grid: dict[str, Sequence[Any]])
     Z = Z[-10_000:]
     origins = trial_origins(len(Z), max(len(Z) // 2, max(grid["width"])), 1)
     spread = np.nan_to_num(pd.DataFrame(Z[: origins[0]]).std().to_numpy())
-    error, best = np.inf, Analogues((), 1, 1, 0, 0, lead, np.where(spread > 0, spread, 1))
+    error = np.inf
+    best = Analogues((), 1, 1, 0, 0, lead, np.where(spread > 0, spread, 1))
     while len(best.variables) < Z.shape[1]:
         starts = [replace(best, variables=(*best.variables, j)) for j in range(Z.shape[1]) if j not in best.variables]
         found = min(
@@ -165,8 +172,12 @@ class AnalogueForecaster(BaseForecaster):
         mapping: str | None = None,
         progress: bool = True,
     ) -> None:
-        self.season_length, self.horizon = season_length, horizon
-        self.width, self.n_analogues, self.power, self.mapping = width, n_analogues, power, mapping
+        self.season_length = season_length
+        self.horizon = horizon
+        self.width = width
+        self.n_analogues = n_analogues
+        self.power = power
+        self.mapping = mapping
         self.progress = progress
 
     def _least(self) -> int:
@@ -177,7 +188,8 @@ class AnalogueForecaster(BaseForecaster):
             raise ValueError(f"mapping must be None or one of {TRANSFORMS}, not {self.mapping!r}.")
         if self.power is not None and not 0 <= self.power <= 20:
             raise ValueError(f"power must be from 0 to 20, not {self.power!r}.")
-        n, p = min(len(Y), 10_000), self.season_length_
+        n = min(len(Y), 10_000)
+        p = self.season_length_
         events = len(np.unique(Y[~np.isnan(Y)])) <= 2  # a mapped event would be neither 0 nor 1
         grid: dict[str, Sequence[Any]] = {
             "width": [self.width]
@@ -200,7 +212,8 @@ class AnalogueForecaster(BaseForecaster):
         self._check_fitted()
         n = len(self.history_)
         ends, squares, after = self.model_.find(np.hstack([self.history_, self.drivers_]), np.array([n]), n)
-        weights, found = complexing(squares, self.model_.power)[0], np.isfinite(squares[0])
+        weights = complexing(squares, self.model_.power)[0]
+        found = np.isfinite(squares[0])
         return (
             ends[0, found],
             squares[0, found],

@@ -26,7 +26,9 @@ from ..terms.lags import bridged, lag_table, lag_terms
 def situations(machines: Rows, labels: Rows) -> Rows:
     """[machine, time]: `state * k + label` as each label is read. A label of -1 is a gap, which resets the state."""
     count, n_states, k = machines.shape
-    met, state, every = np.tile(labels, (count, 1)), np.zeros(count, np.intp), np.arange(count)
+    met = np.tile(labels, (count, 1))
+    state = np.zeros(count, np.intp)
+    every = np.arange(count)
     for t, label in enumerate(labels.tolist() if n_states > 1 else []):
         met[:, t] += k * state * (label >= 0)
         state = machines[every, state, label] * (label >= 0)
@@ -42,7 +44,8 @@ def sequels(machines: Rows, labels: Rows) -> Floats:
 
 def fitness(machines: Rows, labels: Rows) -> Floats:
     """The log probability of the labels, each given those before it, less the cost of the machine's table."""
-    counts, k = sequels(machines, labels), machines.shape[2]
+    counts = sequels(machines, labels)
+    k = machines.shape[2]
     evidence = (gammaln(counts + 1 / k) - gammaln(1 / k)).sum(axis=(1, 2)) - gammaln(counts.sum(axis=2) + 1).sum(axis=1)
     states = counts.reshape(len(counts), -1, k * k).any(axis=2).sum(axis=1).clip(1)
     result: Floats = evidence - counts.any(axis=2).sum(axis=1) * np.log(states) / 2
@@ -51,7 +54,8 @@ def fitness(machines: Rows, labels: Rows) -> Floats:
 
 def evolved(labels: Rows, k: int, n_states: int = 4, size: int = 60, generations: int = 30) -> Rows:
     """[state, label] → state: the fittest automaton found, on the last 500 labels."""
-    rng, labels = np.random.default_rng(0), labels[-500:]
+    rng = np.random.default_rng(0)
+    labels = labels[-500:]
     machines = rng.integers(0, rng.integers(1, n_states + 1, (size, 1, 1)), (size, n_states, k))
     machines[0] = 0
     for _ in range(generations):
@@ -82,12 +86,14 @@ class Chain:
 
     def chances(self, Y: Floats, origins: Rows, h: int) -> Floats:
         """[origin, step, cluster]: the probabilities."""
-        (n_states, k), labels = self.machine.shape, self.labels(bridged(Y[: origins.max()]))
+        (n_states, k) = self.machine.shape
+        labels = self.labels(bridged(Y[: origins.max()]))
         usual = (self.counts.sum(axis=0) + 1e-9) / (self.counts.sum() + 1e-9 * k)
         follows = (self.counts + usual) / (self.counts.sum(axis=1, keepdims=True) + 1)
         moves = np.zeros((n_states * k, n_states, k))
         moves[np.arange(n_states * k), self.machine.ravel()] = follows
-        now, steps = np.eye(n_states * k)[situations(self.machine[None], labels)[0, origins - 1]], []
+        now = np.eye(n_states * k)[situations(self.machine[None], labels)[0, origins - 1]]
+        steps = []
         for _ in range(h):
             steps.append(now @ follows)
             now = now @ moves.reshape(n_states * k, -1)
@@ -141,8 +147,11 @@ class ClusterForecaster(BaseForecaster):
         method: str = "counts",
         progress: bool = True,
     ) -> None:
-        self.season_length, self.horizon = season_length, horizon
-        self.n_clusters, self.width, self.method = n_clusters, width, method
+        self.season_length = season_length
+        self.horizon = horizon
+        self.n_clusters = n_clusters
+        self.width = width
+        self.method = method
         self.progress = progress
 
     def _least(self) -> int:
@@ -157,7 +166,9 @@ class ClusterForecaster(BaseForecaster):
         return rows, np.where(np.ptp(rows, axis=0) > 0, rows.std(axis=0), 1)
 
     def _best_count(self, Y: Floats) -> int:
-        origins, counts, h = trial_origins(len(Y), len(Y) * 2 // 3, 1), [1, 2, 3, 4, 6, 8, 12, 16, 24], self.horizon_
+        origins = trial_origins(len(Y), len(Y) * 2 // 3, 1)
+        counts = [1, 2, 3, 4, 6, 8, 12, 16, 24]
+        h = self.horizon_
         try:
             rows, spread = self._rows(Y[: origins[0]])
         except TooShort:

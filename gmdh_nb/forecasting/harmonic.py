@@ -65,7 +65,9 @@ def _apart(frequencies: Floats, n: int) -> bool:
 
 def _polished(t: Rows, y: Floats, frequencies: Floats, trend: int) -> tuple[Waves, Floats]:
     """The waves near these frequencies that fit best, and their residuals."""
-    n, m, best = int(t[-1]) + 1, len(frequencies), None
+    n = int(t[-1]) + 1
+    m = len(frequencies)
+    best = None
     for _ in range(8):
         A = _columns(t, frequencies, trend / n)
         w = _solve(A, y)
@@ -86,11 +88,16 @@ def _polished(t: Rows, y: Floats, frequencies: Floats, trend: int) -> tuple[Wave
 
 def harmonic_path(y: Floats, trend: int, most: int) -> Iterator[Waves]:
     """Models with 0, 1, 2... waves, until another would explain no more than noise does."""
-    t, n = np.flatnonzero(~np.isnan(y)), len(y)
-    unit, level = np.ptp(y[t]) or 1.0, y[t].mean()
-    z, residuals, size = (y[t] - level) / unit, np.full(n, np.nan), 2 * fft.next_fast_len(2 * n)
+    t = np.flatnonzero(~np.isnan(y))
+    n = len(y)
+    unit = np.ptp(y[t]) or 1.0
+    level = y[t].mean()
+    z = (y[t] - level) / unit
+    residuals = np.full(n, np.nan)
+    size = 2 * fft.next_fast_len(2 * n)
     model, residuals[t] = _polished(t, z, np.empty(0), trend)
-    roots, grid = balance_frequencies(residuals, max(1, min(n // 5, 2 * most))), 2 * np.pi * fft.rfftfreq(size)
+    roots = balance_frequencies(residuals, max(1, min(n // 5, 2 * most)))
+    grid = 2 * np.pi * fft.rfftfreq(size)
     while True:
         yield Waves(model.frequencies, model.coef * unit + level * (np.arange(len(model.coef)) == 0))
         left, taken = residuals[t], model.frequencies
@@ -112,7 +119,8 @@ def harmonic_path(y: Floats, trend: int, most: int) -> Iterator[Waves]:
 def best_waves(y: Floats, most: int) -> Waves:
     """The harmonic model whose size and trend forecast the last quarter of its last 10,000 values best."""
     known = np.flatnonzero(~np.isnan(y))[-10_000:]
-    tail, errors = known[len(known) * 3 // 4 :], {}
+    tail = known[len(known) * 3 // 4 :]
+    errors = {}
     for trend in 0, 1:
         for model in harmonic_path(y[known[0] : tail[0]], trend, most):
             errors[len(model.frequencies), trend] = np.abs(model.at(tail - known[0]) - y[tail]).mean()
@@ -145,7 +153,9 @@ class HarmonicForecaster(BaseForecaster):
         max_harmonics: int = 10,
         progress: bool = True,
     ) -> None:
-        self.season_length, self.horizon, self.max_harmonics = season_length, horizon, max_harmonics
+        self.season_length = season_length
+        self.horizon = horizon
+        self.max_harmonics = max_harmonics
         self.progress = progress
 
     def _least(self) -> int:
@@ -164,7 +174,8 @@ class HarmonicForecaster(BaseForecaster):
     def harmonics_(self) -> pd.DataFrame:
         """Each wave's `frequency`, `period` in steps, `amplitude`, and `intensity`: its share of the variance."""
         self._check_fitted()
-        omega, amplitude = self.model_.frequencies, np.hypot(*self.model_.coef[2:].reshape(2, -1))
+        omega = self.model_.frequencies
+        amplitude = np.hypot(*self.model_.coef[2:].reshape(2, -1))
         y = self.history_[:, 0] - self.model_.coef[1] * np.arange(len(self.history_))
         intensity = (amplitude / np.nanstd(y)) ** 2 / (1 + (omega < np.pi))
         table = {"frequency": omega, "period": 2 * np.pi / omega, "amplitude": amplitude, "intensity": intensity}
@@ -179,7 +190,8 @@ class HarmonicForecaster(BaseForecaster):
     def formula_(self) -> Formula:
         """The model, as a function of `t`, the steps since the first value."""
         self._check_fitted()
-        (level, slope, *amplitudes), omega = self.model_.coef.tolist(), self.model_.frequencies.tolist()
+        (level, slope, *amplitudes) = self.model_.coef.tolist()
+        omega = self.model_.frequencies.tolist()
         waves = [(name, product(f, var(0))) for name in ("sin", "cos") for f in omega]
         terms = [product(w, term) for w, term in zip([slope, *amplitudes], [var(0), *waves]) if w]
         return Formula(("t",), (("y" if self.names_[0] == "t" else self.names_[0], total(level, *terms)),), 1)

@@ -52,11 +52,15 @@ def mean_squares(errors: Floats) -> tuple[Floats, Floats]:
 
 def spreads(squares: Floats, trials: Floats, h: int) -> tuple[Floats, Floats]:
     """One variable's spread and degrees of freedom for `h` steps, from its mean squares and independent trials."""
-    logs, measured = np.log(np.arange(1, max(h, len(squares)) + 1)), np.log(squares + 1e-300) / 2
-    x, far = logs[: len(squares)], trials * np.arange(1, len(squares) + 1) / len(squares)
-    x0, y0 = np.average(x, weights=trials + 1e-9), np.average(measured, weights=trials + 1e-9)
+    logs = np.log(np.arange(1, max(h, len(squares)) + 1))
+    measured = np.log(squares + 1e-300) / 2
+    x = logs[: len(squares)]
+    far = trials * np.arange(1, len(squares) + 1) / len(squares)
+    x0 = np.average(x, weights=trials + 1e-9)
+    y0 = np.average(measured, weights=trials + 1e-9)
     power = np.clip((far @ ((x - x0) * (measured - y0)) + 3 * 0.9) / (far @ (x - x0) ** 2 + 3), 0, 1)
-    law, trust = y0 + power * (logs - x0), np.maximum(trials - 2, 0) / (trials + 6)
+    law = y0 + power * (logs - x0)
+    trust = np.maximum(trials - 2, 0) / (trials + 6)
     departure = np.interp(logs, x, trust * (measured - law[: len(x)]))
     return np.maximum.accumulate(np.exp(law + departure))[:h], np.interp(logs, x, trials + 3)[:h]
 
@@ -114,7 +118,8 @@ class _Tried(Estimator):
 
     def _tried(self, Y: Floats, X: Floats) -> tuple[Model, Rows, Floats]:
         """The model, and the origins and forecasts of its trials."""
-        origins, h = self._origins(Y), self.horizon_
+        origins = self._origins(Y)
+        h = self.horizon_
         runs = list(thirds(origins))
         ends = [len(Y), *(run[0] for run in runs)]
         model, *earlier = (self._learn(Y[:end], X[:end]) for end in track(ends, len(ends), "Fitting"))
@@ -138,7 +143,9 @@ class _Tried(Estimator):
         return on_grid(Y, where[: len(Y)], carry=not self.timeline_.slots), on_grid(X, where, carry=True), where
 
     def _fit(self, history: History) -> Self:
-        Y, X, name = history.Y, history.X, type(self).__name__
+        Y = history.Y
+        X = history.X
+        name = type(self).__name__
         if Y.shape[1] > 1 and not self._several:
             raise ValueError(f"{name} takes one series, not {Y.shape[1]}. Use forecast_many or VectorForecaster.")
         if history.outside and not self._outside:
@@ -154,7 +161,8 @@ class _Tried(Estimator):
         self.habits_ = follows_habits(Y, history.timeline, p)
         Y, X, _ = self._gridded(Y, X)
         self.model_, origins, forecasts = self._tried(Y, X)
-        actual, known = outcomes(Y, origins, np.arange(self.horizon_)), ~np.isnan(Y)
+        actual = outcomes(Y, origins, np.arange(self.horizon_))
+        known = ~np.isnan(Y)
         means = np.where(known, Y, 0).cumsum(axis=0)[origins - 1] / known.cumsum(axis=0)[origins - 1]
         errors = np.clip(actual - forecasts, -1e150, 1e150)
         self.squares_, counts = mean_squares(self._weighed(errors, origins))
@@ -216,7 +224,8 @@ class BaseForecaster(_Tried):
         margins = np.array([spread * stdtrit(freedom, (1 + level) / 2) for spread, freedom in parts]).T
         margins[:, ~self.trials_.any(axis=0)] = np.inf  # nothing was measured
         Y = self.history_
-        least, unit = np.nanmin(Y, axis=0), np.nanmax(np.abs(Y), axis=0).clip(1e-300)
+        least = np.nanmin(Y, axis=0)
+        unit = np.nanmax(np.abs(Y), axis=0).clip(1e-300)
         floored = (least >= 0) & (least / unit < np.nanstd(Y / unit, axis=0)) & (len(Y) >= 20) & (values >= 0)
         return np.stack([np.where(floored, (values - margins).clip(0), values - margins), values + margins], axis=2)
 
@@ -245,9 +254,11 @@ class BaseForecaster(_Tried):
     ) -> "Axes":
         """Plot the recent history of one series, its forecast and the interval. The default `h` is the horizon."""
         self._check_fitted()
-        k, n = output_position(output, self.names_), len(self.history_)
+        k = output_position(output, self.names_)
+        n = len(self.history_)
         values = self._forecast(self.horizon_ if h is None else h, X)
-        band, first = self._band(values, level)[:, k], max(0, n - max(100, 5 * len(values)))
+        band = self._band(values, level)[:, k]
+        first = max(0, n - max(100, 5 * len(values)))
         times = self.timeline_.index(np.arange(first, n + len(values)))
         times = times.to_timestamp() if self.timeline_.period else times
         ax = labelled_axes(ax, self.timeline_.name or "time", self.names_[k], height=2.8)

@@ -25,7 +25,8 @@ from ..terms.lags import bridged
 # %% ../../nbs/11_forecasting/09_many.ipynb #55c615d2
 def seasonal_naive(Y: Floats, p: int, h: int) -> Floats:
     """[step, variable]: the last known value of each step's season, or else the last of all."""
-    p, last = p if len(Y) >= p else 1, bridged(Y)[-1]
+    p = p if len(Y) >= p else 1
+    last = bridged(Y)[-1]
     years = np.vstack([np.full((-len(Y) % p, Y.shape[1]), np.nan), Y]).reshape(-1, p * Y.shape[1])
     season = bridged(years)[-1].reshape(p, -1)
     values: Floats = np.where(np.isnan(season), last, season)[np.arange(h) % p]
@@ -33,12 +34,15 @@ def seasonal_naive(Y: Floats, p: int, h: int) -> Floats:
 
 
 def _trial(forecaster: BaseForecaster, history: History, origin: int, h: int, level: float) -> pd.DataFrame:
-    Y, X, k = history.Y, history.X, len(history.names)
+    Y = history.Y
+    X = history.X
+    k = len(history.names)
     model = clone(forecaster)._fit(history._replace(Y=Y[:origin], X=X[:origin]))
     times = history.timeline.index(np.arange(origin - 1, origin + h))
     future = pd.DataFrame(X[origin : origin + h], times[1:], list(history.outside)) if history.outside else None
     values = model._forecast(h, future)
-    band, naive = model._band(values, level), seasonal_naive(Y[:origin], model.season_length_, h)
+    band = model._band(values, level)
+    naive = seasonal_naive(Y[:origin], model.season_length_, h)
     numbers = Y[origin : origin + h], values, band[..., 0], band[..., 1], naive
     columns: dict[str, Any] = {} if history.flat else {"variable": history.names * h}
     columns |= {"origin": times[0], "ds": times[1:].repeat(k), "step": np.arange(1, h + 1).repeat(k)}
@@ -73,7 +77,8 @@ def backtest(
                     tables[name] = backtest(forecaster, series, h, **options)
         joined: pd.DataFrame = pd.concat(tables, names=["unique_id", None])
         return joined.reset_index(level=0).reset_index(drop=True)
-    history, h = read_history(y, X), whole(h, "h")
+    history = read_history(y, X)
+    h = whole(h, "h")
     origins = len(history.Y) - h - whole(step, "step") * np.arange(whole(n_origins, "n_origins"))[::-1]
     if origins[0] < 1:
         raise TooShort(f"{n_origins} origins {step} apart need over {len(history.Y) - origins[0]} values.")
@@ -99,7 +104,8 @@ def _series(frame: pd.DataFrame, outside: list[Any], target: bool = True) -> Ite
     codes, names = pd.factorize(frame["unique_id"])
     if codes.min() < 0:
         raise ValueError(f"unique_id is missing at position {codes.argmin()}.")
-    order, ends = np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()
+    order = np.argsort(codes, kind="stable")
+    ends = np.bincount(codes).cumsum()
     table = frame[needed[2:]].set_axis(as_times(pd.Index(frame["ds"]))).iloc[order]
     y, X = table["y"] if target else None, table[outside]
     for name, start, end in zip(names, np.append(0, ends), ends):
@@ -115,7 +121,8 @@ def _naive(y: Any, h: int, stride: Any) -> tuple[Any, Floats]:
 
 
 def _batch(first: int, batch: list[Any], forecaster: BaseForecaster, h: int, level: float, stride: Any) -> Any:
-    model, results = clone(forecaster), []
+    model = clone(forecaster)
+    results = []
     for name, y, X, future in batch:
         with _naming(name):
             try:
@@ -151,7 +158,8 @@ def forecast_many(
     and `ds`; `frame` must hold the same columns. The result has `unique_id`, `ds`, `forecast`, `lower`, `upper`, and
     `naive`, which marks a series too short to model: it gets its last value, and no interval.
     """
-    h, outside = whole(h, "h"), [] if future is None else [c for c in future if c not in ("unique_id", "ds", "y")]
+    h = whole(h, "h")
+    outside = [] if future is None else [c for c in future if c not in ("unique_id", "ds", "y")]
     futures = {} if future is None else {name: X for name, _, X in _series(future, outside, target=False)}
     jobs = [(name, y, X, futures.get(name)) for name, y, X in _series(frame, outside)]
     name, longest, *_ = max(jobs, key=lambda job: len(job[1]))

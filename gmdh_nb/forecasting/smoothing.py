@@ -83,7 +83,8 @@ class Smoothers:
         sums = weighted.sum(axis=3)
         trends = sums[..., :1] + sums[..., 2:] * np.arange(1, h + 1) + slopes
         phases = (self.origins[:, None] + np.arange(h)) % self.offsets.shape[2]
-        at, shares = (slice(None), np.arange(len(self.origins))[:, None], phases), self.weights.sum(axis=1)
+        at = (slice(None), np.arange(len(self.origins))[:, None], phases)
+        shares = self.weights.sum(axis=1)
         result: Floats = (trends * self.factors[at] + self.offsets[at] * shares[:, None, None]).sum(axis=0)
         return result
 
@@ -95,9 +96,13 @@ class Smoothers:
 
 def smoothers(y: Floats, trials: Rows, p: int, horizon: int) -> Smoothers:
     """The bank at each origin of the trials and at the end of `y`, weighted by those trials."""
-    kinds, origins, n = _kinds(y, p), np.append(trials, len(y)), len(y)
+    kinds = _kinds(y, p)
+    origins = np.append(trials, len(y))
+    n = len(y)
     shape = len(kinds), len(origins), p if len(kinds) > 1 else 1
-    offsets, factors, states = np.empty(shape), np.empty(shape), np.empty((*shape[:2], 3, BANK.shape[1]))
+    offsets = np.empty(shape)
+    factors = np.empty(shape)
+    states = np.empty((*shape[:2], 3, BANK.shape[1]))
     for k, kind in enumerate(kinds):
         offsets[k], factors[k] = seasons(y, origins, p, *kind)
         states[k] = _kernels.active.smoothed_states(y, origins, offsets[k], factors[k], BANK, max(1000, 10 * p))

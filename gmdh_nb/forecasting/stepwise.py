@@ -52,7 +52,8 @@ class Textbook:
 def textbook(estimator: Any, Z: Floats, names: Sequence[str], lags: Sequence[int], block: int) -> Textbook:
     """Fit a copy of the estimator for each step of a block."""
     terms = np.array(lag_terms([0], lags) + lag_terms(range(1, len(names)), [0]))
-    labels, fitted = [lag_name(names[j], lag) for j, lag, *_ in terms], []
+    labels = [lag_name(names[j], lag) for j, lag, *_ in terms]
+    fitted = []
     for step in track(range(block), block, "Steps"):
         table = pd.DataFrame(lag_table(Z, terms + np.outer(terms[:, 0] == 0, [0, step, 0, 0])), columns=labels)
         rows = table.notna().all(axis=1).to_numpy() & ~np.isnan(Z[:, 0])
@@ -83,7 +84,11 @@ class Contest:
     """Trials of templates on one series, beside the smoothers'."""
 
     def __init__(self, Y: Floats, X: Floats, origins: Rows, p: int, baseline: Floats) -> None:
-        self.Y, self.X, self.origins, self.p, self.h = Y, X, origins, p, baseline.shape[1]
+        self.Y = Y
+        self.X = X
+        self.origins = origins
+        self.p = p
+        self.h = baseline.shape[1]
         self.actual = outcomes(Y, origins, np.arange(self.h))
         self.known = ~np.isnan(
             self.actual + outcomes(X, origins, np.arange(self.h)).sum(axis=2, keepdims=True).cumsum(axis=1)
@@ -116,8 +121,10 @@ class Contest:
         span = (self.origins[-1] - self.origins[0] + 1) / self.h
         scores = np.maximum(self.scores, 1e-12 * np.abs(self.actual[self.known]).sum())
         prior = np.log([1, *[0.15 / len(self.entries)] * len(self.entries)])
-        sharpness, fits = 4 * np.sqrt(min(span, len(self.origins))), dict[tuple[str, int], list[LagModel]]()
-        chosen, models = [0], list[LagModel]()
+        sharpness = 4 * np.sqrt(min(span, len(self.origins)))
+        fits = dict[tuple[str, int], list[LagModel]]()
+        chosen = [0]
+        models = list[LagModel]()
         for k in np.argsort(scores[1:], kind="stable") + 1:
             if softly_best(scores[[*chosen, k]], sharpness, prior[[*chosen, k]])[-1] < 0.01 or len(models) == 12:
                 break
@@ -133,18 +140,23 @@ class Contest:
 
 def blend(Y: Floats, X: Floats, p: int, h: int, strategy: str) -> tuple[Blend, Rows, Floats]:
     """The automatic model, with the origins and forecasts of its trials."""
-    y, n = Y[:, 0], len(Y)
+    y = Y[:, 0]
+    n = len(Y)
     second = int(np.flatnonzero(~np.isnan(y))[1]) + 1
     origins = trial_origins(n, max(second, min(3, n - 1), min(2 * p, n - p // 2 - 2) if n > p + 1 else 0), p)
-    bank, models, weights = smoothers(y, origins, p, h), list[LagModel](), np.ones(1)
-    trials, late = bank.forecasts(h)[:-1, :, None], origins >= max(n // 2, 8)
+    bank = smoothers(y, origins, p, h)
+    models = list[LagModel]()
+    weights = np.ones(1)
+    trials = bank.forecasts(h)[:-1, :, None]
+    late = origins >= max(n // 2, 8)
     complete = ~np.isnan(y + X.sum(axis=1))
     if (
         late.any()
         and (n >= 40 or X.shape[1])
         and np.convolve(complete[: origins[late][0]], np.ones(3), "valid").tolist().count(3) >= 6
     ):
-        contest, least = Contest(Y, X, origins[late], p, trials[late]), np.nanmin(y)
+        contest = Contest(Y, X, origins[late], p, trials[late])
+        least = np.nanmin(y)
         blocks = {"auto": [1, h], "recursive": [1], "direct": [h]}[strategy]
         blocks = [b for b in dict.fromkeys(blocks) if b == 1 or (complete.all() and n >= 8 * b)] or [1]
         kinds = [(scale, b) for b in blocks for scale in ["", "sqrt", "log"][: 1 + (least >= 0) + int(least > 0)]]
@@ -159,11 +171,9 @@ def blend(Y: Floats, X: Floats, p: int, h: int, strategy: str) -> tuple[Blend, R
 
 # %% ../../nbs/11_forecasting/03_stepwise.ipynb #09f5051d
 def _smoother_text(bank: Smoothers, name: str, kind: int, j: int) -> str:
-    (level, slope, drift), (alpha, _, phi, *_), (relative, memory) = (
-        bank.states[kind, -1, :, j],
-        bank.bank[:, j],
-        bank.kinds[kind],
-    )
+    (level, slope, drift) = bank.states[kind, -1, :, j]
+    (alpha, _, phi, *_) = bank.bank[:, j]
+    (relative, memory) = bank.kinds[kind]
     text = f"{level:.6g}" + (f" {drift:+.4g}*h" if drift else "") + (f" {slope:+.4g}*fade({phi:g}, h)" if phi else "")
     text = text if not memory else f"({text})*season[t+h]" if relative else f"{text} + season[t+h]"
     return f"{name}[t+h] = {text}  (gain {alpha:g}" + (f", memory {memory:g})" if memory else ")")
@@ -204,8 +214,11 @@ class Forecaster(BaseForecaster):
         strategy: str = "auto",
         progress: bool = True,
     ) -> None:
-        self.season_length, self.horizon = season_length, horizon
-        self.estimator, self.lags, self.strategy = estimator, lags, strategy
+        self.season_length = season_length
+        self.horizon = horizon
+        self.estimator = estimator
+        self.lags = lags
+        self.strategy = strategy
         self.progress = progress
 
     def _lags(self) -> list[int]:
@@ -232,11 +245,14 @@ class Forecaster(BaseForecaster):
         return super()._tried(Y, X) if self._lags() else blend(Y, X, self.season_length_, self.horizon_, self.strategy)
 
     def _weighed(self, errors: Floats, origins: Rows) -> Floats:
-        y, span = self.history_[:, 0], max(self.season_length_, len(self.history_) // 5, 2)
+        y = self.history_[:, 0]
+        span = max(self.season_length_, len(self.history_) // 5, 2)
         if not np.nanmin(y) > 0:
             return errors
-        known, ends = np.flatnonzero(~np.isnan(y)), np.append(origins, len(y))  # a series that has grown errs by more
-        sums, last = np.append(0, y[known].cumsum()), np.searchsorted(known, ends)
+        known = np.flatnonzero(~np.isnan(y))
+        ends = np.append(origins, len(y))  # a series that has grown errs by more
+        sums = np.append(0, y[known].cumsum())
+        last = np.searchsorted(known, ends)
         levels = (sums[last] - sums[np.maximum(last - span, 0)]) / np.minimum(last, span)
         weighed: Floats = errors * np.clip(levels[-1] / np.maximum(levels[:-1], 1e-300), 0.5, 4)[:, None, None] ** 0.7
         return weighed

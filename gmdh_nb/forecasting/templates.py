@@ -30,14 +30,16 @@ MOST_ROWS = 5000
 
 def offered_lags(y: Floats, p: int) -> list[int]:
     """As many lags as the length allows, while gaps leave at least half the rows whole."""
-    n, known = len(y), ~np.isnan(y)
+    n = len(y)
+    known = ~np.isnan(y)
     recent = range(1, max(2, min(24, n // 6)) + 1)
     seasonal = [
         lag
         for lag in (p, p + 1, *([7 * p, 7 * p + 1] if p in (24, 48) else []))
         if recent[-1] < lag <= min(n // 4, 400)
     ]
-    lags, rows = list[int](), known.copy()
+    lags = list[int]()
+    rows = known.copy()
     for lag in [*recent, *seasonal] if not known.all() else ():
         rows[lag:] &= known[:-lag]
         if rows[lag:].sum() < known[lag:].sum() / 2:

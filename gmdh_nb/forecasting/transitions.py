@@ -26,10 +26,13 @@ def withdrawals(level: int, counts: Rows, quotas: Rows) -> Iterator[int]:
     levels = np.arange(len(quotas))
     nearness = 0.5 / (1 + np.abs(levels[:, None] - levels))  # below 1, so it only breaks ties
     while True:
-        left, quota = counts.copy(), quotas.copy()
+        left = counts.copy()
+        quota = quotas.copy()
         for _ in range(quotas.sum()):
-            before, level = level, int(((left[level] + nearness[level]) * (quota > 0)).argmax())
-            left[before, level], quota[level] = max(0, left[before, level] - 1), quota[level] - 1
+            before = level
+            level = int(((left[level] + nearness[level]) * (quota > 0)).argmax())
+            left[before, level] = max(0, left[before, level] - 1)
+            quota[level] = quota[level] - 1
             yield level
 
 
@@ -70,11 +73,15 @@ class TransitionForecaster(BaseForecaster):
     def __init__(
         self, season_length: int | None = None, horizon: int | None = None, *, n_levels: int = 10, progress: bool = True
     ) -> None:
-        self.season_length, self.horizon, self.n_levels = season_length, horizon, n_levels
+        self.season_length = season_length
+        self.horizon = horizon
+        self.n_levels = n_levels
         self.progress = progress
 
     def _learn(self, Y: Floats, X: Floats) -> Transitions:
-        y, p, t = Y[:, 0], self.season_length_, np.flatnonzero(~np.isnan(Y[:, 0]))
+        y = Y[:, 0]
+        p = self.season_length_
+        t = np.flatnonzero(~np.isnan(Y[:, 0]))
         pattern = last_pattern(y, p)
         levels, means = discretised(y[t] - pattern[t % len(pattern)], whole(self.n_levels, "n_levels", 1, 1000))
         counts = np.zeros((len(means), len(means)), np.intp)

@@ -36,7 +36,8 @@ def month_system(Q: Floats, kind: str, arm: int, years: int, trend: bool) -> Tem
     """An equation for each season, with its terms chosen from an L-shaped template."""
     p = Q.shape[1] - 1
     terms = [CONSTANT, *lag_terms([p], [0]), *lag_terms(range(p), range(max(years, 1) + 1))]
-    place, coef = {term: j for j, term in enumerate(terms)}, np.zeros((p, len(terms)))
+    place = {term: j for j, term in enumerate(terms)}
+    coef = np.zeros((p, len(terms)))
     for s in range(p):
         offered = list(
             dict.fromkeys(_arm(s, p, kind, arm) + lag_terms([s], range(1, years + 1)) + terms[1 : 1 + trend])
@@ -62,7 +63,8 @@ def shortlist(Q: Floats, span: int, count: int) -> Iterator[tuple[str, Template]
     """The stable systems that forecast the last years best, refitted on all of them."""
     arms = [("causal", 0)] + [*product(["causal", "implicit"], [1, 2])] * (Q.shape[1] > 2)
     shapes = [(*arm, years, trend) for arm, years, trend in product(arms, [0, 1, 3], [False, True])]
-    origins, errors = np.arange(len(Q) - max(1, min(len(Q) // 4, 50)), len(Q)), {}
+    origins = np.arange(len(Q) - max(1, min(len(Q) // 4, 50)), len(Q))
+    errors = {}
     for shape in track(shapes, len(shapes), "Templates"):
         system = month_system(Q[: origins[0]], *shape)
         if solved(system).radius() <= 1:
@@ -110,7 +112,9 @@ class TwoLevelForecaster(BaseForecaster):
     def __init__(
         self, season_length: int | None = None, horizon: int | None = None, *, freedom: int = 3, progress: bool = True
     ) -> None:
-        self.season_length, self.horizon, self.freedom = season_length, horizon, freedom
+        self.season_length = season_length
+        self.horizon = horizon
+        self.freedom = freedom
         self.progress = progress
 
     def _least(self) -> int:
@@ -119,12 +123,15 @@ class TwoLevelForecaster(BaseForecaster):
         return 4 * whole(self.season_length_, "season_length", 2, 400)
 
     def _origins(self, Y: Floats) -> Rows:
-        p, first = self.season_length_, super()._origins(Y)
+        p = self.season_length_
+        first = super()._origins(Y)
         return np.arange(len(Y) - p, max(self._least(), first.min(initial=len(Y))) - 1, -p)[:48][::-1].copy()
 
     def _learn(self, Y: Floats, X: Floats) -> TwoLevels:
-        p, count = self.season_length_, whole(self.freedom, "freedom")
-        Q, span = by_years(Y[:, 0], p), -(-self.horizon_ // p)
+        p = self.season_length_
+        count = whole(self.freedom, "freedom")
+        Q = by_years(Y[:, 0], p)
+        span = -(-self.horizon_ // p)
         table = pd.DataFrame(Q[:, :p])
         years = by_years(((table - table.mean()).mean(axis=1) + table.mean().mean()).to_numpy(), 1)  # fair to gaps
         lists = [dict(shortlist(part, span, count)) for part in (Q, years)]

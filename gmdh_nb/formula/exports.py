@@ -256,7 +256,8 @@ _C_NEEDS_NAN = """#if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) &
 def to_c(columns: Columns, steps: Sequence[Expr], n_outputs: int) -> str:
     """C99 source for one row: `double predict(const double *x)`, or `void predict(x, y)` for several outputs."""
     dialect = Dialect("c", _exact, power="pow({0}, {1})")
-    names, body = [f"x[{j}]" for j in range(len(columns.names))] + _step_names(steps), list[str]()
+    names = [f"x[{j}]" for j in range(len(columns.names))] + _step_names(steps)
+    body = list[str]()
     for j in (j for j in columns.used(steps) if j in columns.gaps):
         codes, fill = columns.gaps[j]
         test = " || ".join([f"isnan(x[{j}])", *(f"x[{j}] == {_exact(code)}" for code in codes)])
@@ -282,7 +283,8 @@ def to_c(columns: Columns, steps: Sequence[Expr], n_outputs: int) -> str:
 def _cell(column: int) -> str:
     letters = ""
     while column >= 0:
-        letters, column = chr(ord("A") + column % 26) + letters, column // 26 - 1
+        letters = chr(ord("A") + column % 26) + letters
+        column = column // 26 - 1
     return letters + "2"
 
 
@@ -324,8 +326,10 @@ def _coerced(expr: Expr, raw: Collection[int]) -> Expr:
 def to_excel(columns: Columns, steps: Sequence[Expr], n_outputs: int) -> str:
     """Tab-separated formulas for row 2, to stand just right of the inputs."""
     dialect = Dialect("excel", lambda number: _exact(number).removesuffix(".0").upper())
-    inputs, used = columns.names, columns.used(steps)
-    names, cells = [_cell(j) for j in range(len(inputs))], list[str]()
+    inputs = columns.names
+    used = columns.used(steps)
+    names = [_cell(j) for j in range(len(inputs))]
+    cells = list[str]()
 
     def placed(text: str) -> str:
         cells.append(text)

@@ -132,15 +132,18 @@ def check(expr: Expr, n_variables: int) -> None:
     if type(expr) is tuple and len(expr) > 1 and type(expr[0]) is str:
         name, arguments = expr[0], expr[1:]
         if name == "var":
-            sound, arguments = len(expr) == 2 and type(expr[1]) is int and 0 <= expr[1] < n_variables, ()
+            sound = len(expr) == 2 and type(expr[1]) is int and 0 <= expr[1] < n_variables
+            arguments = ()
         elif name == "call":
-            sound, arguments = len(expr) == 3 and callable(expr[1]), expr[2:]
+            sound = len(expr) == 3 and callable(expr[1])
+            arguments = expr[2:]
         elif name in _ARITHMETIC:
             sound = len(arguments) == 2 or (len(arguments) > 2 and name in ("add", "mul"))
         else:
             sound = name in FUNCTIONS and len(arguments) == FUNCTIONS[name].arity
     else:
-        sound, arguments = isinstance(expr, float) and math.isfinite(expr), ()
+        sound = isinstance(expr, float) and math.isfinite(expr)
+        arguments = ()
     if not sound:
         raise ValueError(f"{repr(expr)[:60]} is not a valid expression")
     for argument in arguments:
@@ -189,7 +192,8 @@ def from_sympy(expression: Any, indices: Mapping[str, int]) -> Expr:
     arguments = [from_sympy(argument, indices) for argument in expression.args]
     name = type(expression).__name__.lower()
     if name == "pow" and isinstance(arguments[1], float):
-        base, size = arguments[0], abs(arguments[1])
+        base = arguments[0]
+        size = abs(arguments[1])
         power = base if size == 1 else ("sqrt", base) if size == 0.5 else ("pow", base, size)
         return ("div", 1.0, power) if arguments[1] < 0 else power
     if name == "mul":

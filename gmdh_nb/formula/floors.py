@@ -73,7 +73,8 @@ def floored(formula: Formula, floors: Sequence[float | None]) -> Formula:
     lowered = {k: shift for k, shift in enumerate(floors) if shift is not None}
     if not lowered:
         return formula
-    hidden, outputs = list(formula.steps[: -formula.n_outputs]), list(formula.steps[-formula.n_outputs :])
+    hidden = list(formula.steps[: -formula.n_outputs])
+    outputs = list(formula.steps[-formula.n_outputs :])
     taken = {*formula.inputs, *(name for name, _ in formula.steps)}
     for k, shift in lowered.items():
         target, expr = outputs[k]

@@ -24,7 +24,8 @@ from .tape import Gaps, Tape
 # %% ../../nbs/02_formula/03_formulas.ipynb #e938f0f8
 def _inlined(symbols: list[Any], steps: Sequence[Expr]) -> list[Any]:
     """The inputs' symbols, then each step as a SymPy expression of them alone."""
-    values, sizes = list(symbols), [1] * len(symbols)
+    values = list(symbols)
+    sizes = [1] * len(symbols)
     for expr in steps:
         sizes.append(sum(sizes[j] for j in variables_in(expr)))
     if max(sizes) > max(5000, len(symbols)):
@@ -94,7 +95,8 @@ class Formula:
         """How the gaps of each numeric input are read, if there may be any."""
         if self.fills is None:
             return {}
-        fills, labelled = dict(self.fills), dict(self.levels)
+        fills = dict(self.fills)
+        labelled = dict(self.levels)
         gaps = {j: Gaps((), fills.get(j, math.nan)) for j in range(len(self.inputs)) if j not in labelled}
         for j, code in self.codes:
             gaps[j] = gaps[j]._replace(codes=(*gaps[j].codes, code))
@@ -204,8 +206,11 @@ class Steps:
     """A formula under construction."""
 
     def __init__(self, inputs: Sequence[str], outputs: Sequence[str]) -> None:
-        self.inputs, self.outputs, self.digits = tuple(inputs), tuple(outputs), 6
-        self.names, self._taken = list(inputs), {*inputs, *outputs}
+        self.inputs = tuple(inputs)
+        self.outputs = tuple(outputs)
+        self.digits = 6
+        self.names = list(inputs)
+        self._taken = {*inputs, *outputs}
         self._made: dict[Expr, Expr] = {}
         self._exprs: list[Expr] = []
 
@@ -222,7 +227,8 @@ class Steps:
 
     def include(self, formula: Formula, arguments: Sequence[Expr], suffix: str) -> Expr:
         """Copy in the steps of a formula of one output, applied to these arguments, and return that output."""
-        local, self.digits = list(arguments), max(self.digits, formula.digits)
+        local = list(arguments)
+        self.digits = max(self.digits, formula.digits)
         for name, expr in formula.steps[:-1]:
             local.append(self.add(name + suffix, substitute(expr, local.__getitem__)))
         return substitute(formula.steps[-1][1], local.__getitem__)
@@ -243,7 +249,8 @@ class Steps:
 
 def pruned(formula: Formula, steps: Sequence[tuple[str, Expr]], digits: int) -> Formula:
     """A formula like this one but with these steps, less any steps and fills that the outputs do not need."""
-    m, n = len(formula.inputs), len(steps)
+    m = len(formula.inputs)
+    n = len(steps)
     needed = set(range(m + n - formula.n_outputs, m + n))
     for k in reversed(range(n)):
         if m + k in needed:
@@ -264,9 +271,12 @@ def linear_sum(
 
     Returns the expression, its intercept when multiplied out, and the digits needed to print it.
     """
-    parts, constant, digits = [], level, 6
+    parts = []
+    constant = level
+    digits = 6
     for term, w, mean, spread in zip(terms, coef.tolist(), means.tolist(), spreads.tolist()):
-        centre, size = 0.0, abs(w * mean) / scale
+        centre = 0.0
+        size = abs(w * mean) / scale
         if size > 1e6:
             centre = round(mean, -math.floor(math.log10(spread)))
             term = ("add", term, -centre)

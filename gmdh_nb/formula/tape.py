@@ -32,7 +32,8 @@ class Tape:
 
     def __init__(self, n_inputs: int, steps: Sequence[Expr], n_outputs: int, gaps: Mapping[int, Gaps]) -> None:
         self._gaps = gaps
-        self.n_registers, self.n_outputs = 2, n_outputs
+        self.n_registers = 2
+        self.n_outputs = n_outputs
         self._instructions: list[tuple[float, ...]] = []
         self._calls: list[tuple[int, Expr]] = []  # a register, and an expression of other registers
         self._variables: dict[int, int] = {}
@@ -42,7 +43,8 @@ class Tape:
         for k in range(n_outputs):
             self._emit(STORE, a=self._variables[n_inputs + len(steps) - n_outputs + k], first=k, out=_ZEROS)
         table = np.array(self._instructions)
-        self._code, self._numbers = table[:, :5].astype(np.intc), table[:, 5:].copy()
+        self._code = table[:, :5].astype(np.intc)
+        self._numbers = table[:, 5:].copy()
 
     def _emit(
         self,
@@ -55,7 +57,8 @@ class Tape:
         out: int | None = None,
     ) -> int:
         if out is None:
-            out, self.n_registers = self.n_registers, self.n_registers + 1
+            out = self.n_registers
+            self.n_registers = self.n_registers + 1
         self._instructions.append((operation, out, a, b, c, float(first), second))
         return out
 
@@ -117,7 +120,8 @@ class Tape:
             registers[self._calls[k][0]] = evaluate(self._calls[k][1], registers)
 
         block = min(len(X), 2056 if self._calls else 264)  # not powers of two, whose lines would collide in the cache
-        registers, result = np.zeros((self.n_registers, block)), np.empty((len(X), self.n_outputs))
+        registers = np.zeros((self.n_registers, block))
+        result = np.empty((len(X), self.n_outputs))
         registers[_ONES] = 1
         _kernels.active.run_tape(self._code, self._numbers, np.require(X, requirements="A"), registers, result, call)
         return result

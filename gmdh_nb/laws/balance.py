@@ -37,7 +37,8 @@ def _ranks(sample: Sample) -> Rows:
 def _outputs(problem: Problem, rows: Rows, max_size: int) -> Floats:
     """[size, row]: the standardised outputs, on all rows, of the best models for these `rows`."""
     sample, _, kept, free, _ = problem
-    objective, (factor,) = bind(CRITERIA["gcv"], _on_rows(problem, rows)), sample.factors([rows])
+    objective = bind(CRITERIA["gcv"], _on_rows(problem, rows))
+    (factor,) = sample.factors([rows])
     found = search_within(objective, min(max_size, objective.max_size), 3, budget=2**16)
     best = {len(structure): structure for _, structure in reversed(objective.best_first(found))}
     coef = np.zeros((max_size + 1, len(sample.mean)))
@@ -51,8 +52,11 @@ def _outputs(problem: Problem, rows: Rows, max_size: int) -> Floats:
 
 def curves(problem: Problem, max_size: int, n_splits: int = 8) -> tuple[Floats, Floats]:
     """Balance and regularity for each size, as shares of the target's variance."""
-    sample, rng = problem.sample, np.random.default_rng(0)
-    ranks, y, squares = _ranks(sample), sample.columns(slice(None), weighted=False)[:, -1], []
+    sample = problem.sample
+    rng = np.random.default_rng(0)
+    ranks = _ranks(sample)
+    y = sample.columns(slice(None), weighted=False)[:, -1]
+    squares = []
     for _ in range(n_splits):
         in_a = rng.permutation(ranks.max() + 1)[ranks] % 2 == 0
         a, b = (_outputs(problem, np.flatnonzero(half), max_size) for half in (in_a, ~in_a))
@@ -76,7 +80,8 @@ def _accurate_balance(problem: Problem, max_size: int) -> Floats:
 
 def _noisier(problem: Problem, share: float) -> Problem:
     """The problem with noise added, of this share of the target's variance."""
-    sample, ranks = problem.sample, _ranks(problem.sample)
+    sample = problem.sample
+    ranks = _ranks(problem.sample)
     noise = np.random.default_rng(1).normal(size=ranks.max() + 1)[ranks]
     return altered(problem, sample.X, sample.y + np.sqrt(share) * sample.spread[-1] * noise, sample.weights)
 
@@ -100,7 +105,8 @@ def _locus(problem: Problem, max_size: int) -> Floats:
     regularity = curves(problem, max_size)[1]
     shares = regularity.min() * np.array([0.5, 1, 2, 4])
     family = [regularity, *((1 + share) * curves(_noisier(problem, share), max_size, 4)[1] for share in shares)]
-    sizes, minima = np.argmin(family, axis=1), np.min(family, axis=1)
+    sizes = np.argmin(family, axis=1)
+    minima = np.min(family, axis=1)
     return _around(np.polyfit(minima, sizes, 1)[1] if np.ptp(minima) > 1e-12 else sizes[0], max_size)
 
 # %% ../../nbs/09_laws/01_balance.ipynb #a3288501

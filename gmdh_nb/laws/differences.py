@@ -28,24 +28,27 @@ def unbroken(times: Floats) -> list[Rows]:
 
 def step_nodes(times: Floats) -> Rows:
     """[step, 6]: each step's own two rows, then four neighbours, nearest first. A missing one repeats the first."""
-    left, right, half = np.arange(len(times) - 1), np.arange(1, len(times)), np.diff(times) / 2
-    nodes, n = [left, right], len(times)
+    left = np.arange(len(times) - 1)
+    right = np.arange(1, len(times))
+    half = np.diff(times) / 2
+    nodes = [left, right]
+    n = len(times)
     for turn in range(4):
-        before, after = (
-            np.searchsorted(times, times[left] - half, "right") - 1,
-            np.searchsorted(times, times[right] + half),
-        )
+        before = np.searchsorted(times, times[left] - half, "right") - 1
+        after = np.searchsorted(times, times[right] + half)
         has_before, has_after = (before >= 0) & (left - before < 8), (after < n) & (after - right < 8)
         back = has_before & ((turn % 2 == 0) | ~has_after)
         on = has_after & ~back
-        left, right = np.where(back, before, left), np.where(on, after, right)
+        left = np.where(back, before, left)
+        right = np.where(on, after, right)
         nodes.append(np.where(back, left, np.where(on, right, nodes[0])))
     return np.array(nodes).T
 
 
 def step_weights(times: Floats, nodes: Rows) -> Floats:
     """What each node's value adds to the integral over the step: Lagrange's polynomials at Gauss's points."""
-    steps, (points, shares) = np.diff(times), np.polynomial.legendre.leggauss(3)
+    steps = np.diff(times)
+    (points, shares) = np.polynomial.legendre.leggauss(3)
     places = (times[nodes] - times[:-1, None]) / steps[:, None]
     real = (nodes != nodes[:, :1]) | (np.arange(nodes.shape[1]) == 0)
     lagrange = np.ones((3, *nodes.shape))

@@ -47,7 +47,9 @@ class _Analogue:
     """The difference equations of some stretches of trajectory, made linear around the states in `estimate`."""
 
     def __init__(self, stretches: Sequence[Stretch], n_states: int, terms: Sequence[Expr], held: Sequence[int]) -> None:
-        self.n_states, self.terms, self.held = n_states, terms, held
+        self.n_states = n_states
+        self.terms = terms
+        self.held = held
         self.values = np.vstack([values for _, values in stretches])
         sizes = np.abs(self.values).max(axis=0)
         self.noise = np.maximum(noise_levels(stretches), 1e-12 * np.where(sizes > 0, sizes, 1))[:n_states]
@@ -85,7 +87,8 @@ class _Analogue:
         ]
 
     def _unbiased(self, term: Expr, points: Any) -> Any:
-        value, noisy = evaluate(term, points), [j for j in set(variables_in(term)) if j < self.n_states]
+        value = evaluate(term, points)
+        noisy = [j for j in set(variables_in(term)) if j < self.n_states]
         return value + sum(value - sum(self._beside(term, j)) / 2 for j in noisy)
 
     def effects(self, i: int, law: Expr) -> list[Any]:
@@ -103,7 +106,8 @@ class _Analogue:
 
     def first_guess(self, i: int) -> Expr:
         """A law to whiten by: the variable relaxes at the rate at which it is seen to move."""
-        x, step = self.values[:, i], float(np.median(self.steps))
+        x = self.values[:, i]
+        step = float(np.median(self.steps))
         lags = [1 << k for k in range(len(x).bit_length() - 1)]
         lag = next((lag for lag in lags if np.var(x[lag:] - x[:-lag]) > x.var() + self.noise[i] ** 2), lags[-1])
         return product(-1 / (lag * step), var(i))
@@ -112,9 +116,11 @@ class _Analogue:
 def _structure(rows: Floats, n: int, floor: float, max_terms: int | None) -> list[int]:
     """The columns that explain the last one, with no intercept. The rows stand for `n` observations."""
     floor = np.sqrt(n / 30) * max(floor, 1e-4 * float(np.linalg.norm(rows[:, -1])))
-    R, m = triangle(np.vstack([rows, np.eye(rows.shape[1])[-1] * floor])), rows.shape[1] - 1
+    R = triangle(np.vstack([rows, np.eye(rows.shape[1])[-1] * floor]))
+    m = rows.shape[1] - 1
     # The whitening holds only to first order, so the rows count for a little less than their number.
-    mirrored, weights = np.vstack([R, -R]), np.full(2 * len(R), (0.75 * n + 2) / (2 * len(R)))
+    mirrored = np.vstack([R, -R])
+    weights = np.full(2 * len(R), (0.75 * n + 2) / (2 * len(R)))
     sample = Sample(mirrored[:, :-1], mirrored[:, -1], weights, {str(j): var(j) for j in range(m)})
     free = distinct_terms(sample, [])
     objective = bind(CRITERIA["structure"], Problem(sample, [], [], free))
@@ -156,7 +162,8 @@ def _round(
     analogue: _Analogue, fits: dict[int, _Fit], max_terms: int | None, search: bool
 ) -> tuple[dict[int, _Fit], Floats]:
     """Better fits of these equations, taken together, and the noise that they imply in the states."""
-    n, (n_steps, m) = len(fits), analogue.columns.shape
+    n = len(fits)
+    (n_steps, m) = analogue.columns.shape
     by_step = np.arange(n * n_steps).reshape(n, -1).T.ravel()  # keeps the covariance banded
     L = sparse.block_array([analogue.effects(i, fit.law) for i, fit in fits.items()], format="csr")[by_step]
     removed = ((analogue.values - analogue.estimate)[:, : analogue.n_states] / analogue.noise).T.ravel()
@@ -165,19 +172,20 @@ def _round(
     kicks = np.outer(analogue.steps, [fit.disturbance for fit in fits.values()]).ravel()
     whitener = Whitener(L @ L.T + sparse.diags_array(lost**2 + kicks))
     white = whitener.apply(np.c_[np.kron(analogue.columns, np.eye(n)), y, lost])
-    R, floor = triangle(white[:, :-1]), float(np.linalg.norm(white[:, -1]))
+    R = triangle(white[:, :-1])
+    floor = float(np.linalg.norm(white[:, -1]))
     places = [[j * n + k for j in fit.chosen] for k, fit in enumerate(fits.values())]
     for k in range(n if search else 0):
-        Q, own = (
-            np.linalg.qr(R[:, [j for other in places[:k] + places[k + 1 :] for j in other]])[0],
-            R[:, [*range(k, n * m, n), -1]],
-        )
+        Q = np.linalg.qr(R[:, [j for other in places[:k] + places[k + 1 :] for j in other]])[0]
+        own = R[:, [*range(k, n * m, n), -1]]
         places[k] = [j * n + k for j in _structure(own - Q @ (Q.T @ own), len(y), floor, max_terms)]
-    used, (coef, errors) = [j for own in places for j in own], np.zeros((2, n * m))
+    used = [j for own in places for j in own]
+    (coef, errors) = np.zeros((2, n * m))
     norms = np.linalg.norm(R[:, used], axis=0)
     coef[used] = np.linalg.lstsq(R[:, used] / norms, R[:, -1])[0] / norms
     residuals = white[:, -2] - white[:, :-2] @ coef
-    errors[used], misfit = standard_errors(R[:, used], residuals, len(y)), float(np.mean(residuals**2))
+    errors[used] = standard_errors(R[:, used], residuals, len(y))
+    misfit = float(np.mean(residuals**2))
     better = {}
     for i, taken in zip(fits, places):
         law = total(*(product(float(coef[j]), analogue.terms[j // n]) for j in taken))
@@ -191,7 +199,8 @@ def _disturbance(analogue: _Analogue, i: int, fit: _Fit) -> float:
     """The likeliest variance of random pushes, or 0 unless the residuals clearly show them."""
     L = sparse.hstack(analogue.effects(i, fit.law))
     rows = np.c_[analogue.columns[:, fit.chosen], analogue.differences @ analogue.values[:, i]]
-    covariance, deviances = L @ L.T + sparse.diags_array(analogue.truncation(fit.law) ** 2), {}
+    covariance = L @ L.T + sparse.diags_array(analogue.truncation(fit.law) ** 2)
+    deviances = {}
     for share in 0, 0.01, 0.1, 1, 10, 1000:
         variance = share * analogue.noise[i] ** 2 / analogue.steps.mean()
         whitener = Whitener(covariance + sparse.diags_array(variance * analogue.steps))
@@ -203,7 +212,8 @@ def _disturbance(analogue: _Analogue, i: int, fit: _Fit) -> float:
 def _alone(analogue: _Analogue, i: int, max_terms: int | None) -> _Fit:
     fit = _Fit([], np.zeros(0), np.zeros(0), analogue.first_guess(i), np.inf)
     for turn in range(8):
-        last, fit = fit, _round(analogue, {i: fit}, max_terms, True)[0][i]
+        last = fit
+        fit = _round(analogue, {i: fit}, max_terms, True)[0][i]
         if turn and (fit.chosen == last.chosen or turn == 4):
             fit = fit._replace(disturbance=_disturbance(analogue, i, fit))
             if fit.disturbance == last.disturbance:
@@ -214,7 +224,8 @@ def _alone(analogue: _Analogue, i: int, max_terms: int | None) -> _Fit:
 def _together(analogue: _Analogue, alone: dict[int, _Fit], max_terms: int | None) -> dict[int, _Fit]:
     fits = alone
     for turn in range(8):
-        last, (fits, noise) = fits, _round(analogue, fits, max_terms, search=turn > 1)
+        last = fits
+        (fits, noise) = _round(analogue, fits, max_terms, search=turn > 1)
         analogue.move(analogue.values - np.pad(noise, [(0, 0), (0, analogue.values.shape[1] - len(fits))]))
         if not (np.isfinite(analogue.columns).all() and fits[0].misfit < 100):
             return alone
@@ -250,7 +261,8 @@ def _equations(
     equations = {}
     for i, (chosen, coef, errors, law, *_) in fits.items():
         name = names[i]
-        varies, formula = np.array(chosen, int) > 0, Formula(names, ((f"d{name}_dt", law),))
+        varies = np.array(chosen, int) > 0
+        formula = Formula(names, ((f"d{name}_dt", law),))
         terms = [labels[j] for j in chosen if j]
         unexplained = _misfit(analogue, i, fits[i], names)
         equations[name] = Equation(
@@ -267,7 +279,9 @@ def _integrated(
     rates: Any, start: Floats, times: Floats, breaks: Floats, scales: Floats, names: Sequence[str]
 ) -> Floats:
     """The states at `times`. The solver restarts at each of the `breaks`, and `rates` learns the last one."""
-    path, state, done = np.tile(start, (len(times), 1)), start, 1
+    path = np.tile(start, (len(times), 1))
+    state = start
+    done = 1
     for begin, end in pairwise(breaks):
         solver = LSODA(partial(rates, begin), begin, state, end, rtol=1e-9, atol=1e-11 * scales)
         while solver.status == "running":
@@ -280,7 +294,8 @@ def _integrated(
                     "leaves a term's domain. Stop earlier, or start nearer to the states seen in fit."
                 )
             reached = int(np.searchsorted(times, solver.t, "right"))
-            path[done:reached], done = solver.dense_output()(times[done:reached]).T, reached
+            path[done:reached] = solver.dense_output()(times[done:reached]).T
+            done = reached
         state = solver.y
     return path
 
@@ -368,7 +383,11 @@ class DynamicsFinder(BaseEstimator):
         hold: bool | None = None,
         progress: bool = True,
     ) -> None:
-        self.degree, self.basis, self.max_terms, self.hold, self.progress = degree, basis, max_terms, hold, progress
+        self.degree = degree
+        self.basis = basis
+        self.max_terms = max_terms
+        self.hold = hold
+        self.progress = progress
 
     @shown
     def fit(self, states: Any, t: Any = None, controls: Any = None) -> Self:
@@ -398,7 +417,9 @@ class DynamicsFinder(BaseEstimator):
             self.equations_ = _equations(analogue, list(terms), names, self.max_terms)
         self.formula_ = Formula(names, tuple(found.formula_.steps[0] for found in self.equations_.values()), n_states)
         sizes = np.abs(values[:, :n_states]).max(axis=0)
-        self.noise_, self.scales_, self.held_ = analogue.noise, np.where(sizes > 0, sizes, 1.0), held
+        self.noise_ = analogue.noise
+        self.scales_ = np.where(sizes > 0, sizes, 1.0)
+        self.held_ = held
         return self
 
     def predict(self, states: Any) -> Floats:
@@ -412,7 +433,9 @@ class DynamicsFinder(BaseEstimator):
         A trajectory that diverges raises a ValueError with the time and the variable.
         """
         check_is_fitted(self)
-        names, n, times = self.formula_.inputs, len(self.equations_), as_times(t)[0]
+        names = self.formula_.inputs
+        n = len(self.equations_)
+        times = as_times(t)[0]
         if (np.diff(times) <= 0).any():
             raise ValueError("t must rise.")
         if isinstance(start, Mapping | pd.Series):

@@ -67,7 +67,8 @@ def _errors_of(sample: Sample, terms: list[int]) -> Floats:
 def _misfit(sample: Sample, ranks: Rows, terms: list[int], law: Expr, inputs: Sequence[str]) -> str:
     distinct = np.unique(ranks, return_index=True)[1]
     rows = distinct[:: -(-len(distinct) // MOST_ROWS)]
-    X, roots = sample.X[rows], np.sqrt(np.bincount(ranks, sample.weights)[ranks[rows]])
+    X = sample.X[rows]
+    roots = np.sqrt(np.bincount(ranks, sample.weights)[ranks[rows]])
     slopes = sample.columns(rows, weighted=False)[:, np.array([-1, *terms]) + 1] * roots[:, None]
     return lack_of_fit(X, sample.y[rows], evaluate(law, X.T) + np.zeros(len(X)), slopes, roots, inputs)
 
@@ -78,7 +79,8 @@ def _stability(problem: Problem, ranks: Rows, finalists: Sequence[Sequence[str]]
     used = sorted({places[label] for terms in finalists for label in terms if label in places})
     structures = [tuple(k for k, j in enumerate(used) if sample.labels[j] in terms) for terms in finalists]
     folds = dealt(ranks, 10)
-    blocks, rng = sample.factors([rows for _, rows in folds]), np.random.default_rng(0)
+    blocks = sample.factors([rows for _, rows in folds])
+    rng = np.random.default_rng(0)
     wins: list[str] = []
     for _ in range(24):
         factor = np.vstack([blocks[k] for k in rng.permutation(len(blocks))[int(0.3 * len(blocks)) :]])
@@ -138,7 +140,9 @@ class LawFinder(SortingRegressor):
     """
 
     selections_: tuple[Law, ...]
-    cv, refit, n_jobs = None, True, None
+    cv = None
+    refit = True
+    n_jobs = None
     _floors = False
 
     def __init__(
@@ -151,8 +155,12 @@ class LawFinder(SortingRegressor):
         keep: Sequence[str] = (),
         progress: bool = True,
     ) -> None:
-        self.degree, self.basis, self.method = degree, basis, method
-        self.max_terms, self.keep, self.progress = max_terms, keep, progress
+        self.degree = degree
+        self.basis = basis
+        self.method = method
+        self.max_terms = max_terms
+        self.keep = keep
+        self.progress = progress
 
     def _streams(self) -> bool:
         return False
@@ -176,7 +184,8 @@ class LawFinder(SortingRegressor):
         return search_within(objective, max_size, few)
 
     def _select(self, problem: Problem, criterion: Criterion, max_size: int) -> tuple[Selection, Expr, int]:
-        structure, sample = as_criterion("structure"), problem.sample
+        structure = as_criterion("structure")
+        sample = problem.sample
         evidence, expr, digits = super()._select(problem, structure, max_size)
         weights = _relative_weights(sample, expr) if self.method == "structure" else None
         plain, chosen = problem, evidence

@@ -19,7 +19,9 @@ from ..formula.exports import text_name
 
 # %% ../../nbs/09_laws/02_misfit.ipynb #048faa68
 MOST_ROWS = 500  # a pattern that so many cannot show does not matter
-_DEGREE, _MOST_CURVED, _MOST_PAIRED = 6, 100, 12
+_DEGREE = 6
+_MOST_CURVED = 100
+_MOST_PAIRED = 12
 _LEVEL = 1e-3
 _SHORT, _MOST_OF_IT = 100, 0.7
 _ROUNDING = 1e-9  # of the law's values
@@ -58,14 +60,16 @@ def _best_probe(probes: Floats, residuals: Floats, Q: Floats, freedom: int) -> t
 
 def _best_curve(X: Floats, roots: Floats, residuals: Floats, Q: Floats, freedom: int) -> tuple[int, float] | None:
     """The input in which one whole polynomial explains most of the residuals, if there is one, and that share."""
-    low, width = X.min(axis=0), np.ptp(X, axis=0)
+    low = X.min(axis=0)
+    width = np.ptp(X, axis=0)
     scaled = 2 * (X - low) / np.where(width, width, 1) - 1
     curves = np.polynomial.legendre.legvander(scaled.T, min(4, freedom // 2 + 1))[..., 1:] * roots[:, None]
     axes, sizes, _ = np.linalg.svd(curves - Q @ (Q.T @ curves), full_matrices=False)
     new = sizes > 1e-6 * np.linalg.norm(roots)
     shares = ((residuals @ axes) ** 2 * new).sum(axis=1).clip(max=1 - 1e-15)
     best = int(np.argmax(shares.round(9)))
-    share, used = float(shares[best]), int(new[best].sum())
+    share = float(shares[best])
+    used = int(new[best].sum())
     left = freedom + 1 - used
     if share < _MOST_OF_IT or len(shares) * fdtrc(used, left, share / (1 - share) * left / used) > _LEVEL:
         return None
@@ -77,14 +81,16 @@ def lack_of_fit(X: Floats, y: Floats, fitted: Floats, slopes: Floats, roots: Flo
 
     `slopes` are the law's derivatives by its parameters, times `roots`, the square roots of the rows' weights.
     """
-    unit, freedom = np.abs(y * roots).max(), len(y) - slopes.shape[1] - 1
+    unit = np.abs(y * roots).max()
+    freedom = len(y) - slopes.shape[1] - 1
     if freedom < 2 or np.abs((y - fitted) * roots).max() <= _ROUNDING * unit:
         return ""
     Q = np.linalg.qr(slopes)[0]
     residuals = (y - fitted) * roots / (unit or 1)
     residuals -= Q @ (Q.T @ residuals)
     residuals /= np.linalg.norm(residuals) or 1
-    X, names = X[:, :_MOST_CURVED], list(map(text_name, names[:_MOST_CURVED]))
+    X = X[:, :_MOST_CURVED]
+    names = list(map(text_name, names[:_MOST_CURVED]))
     if len(y) <= _SHORT and (found := _best_curve(X, roots, residuals, Q, freedom)):
         follows = names
     else:

@@ -47,7 +47,9 @@ def ideal_criterion(
 def critical_variances(X: Any, signal: Any, degree: int = 1, basis: Basis | None = None) -> pd.DataFrame:
     """Each size that is best at some level of noise: its `terms`, and the variances it is best `above` and `below`."""
     biases = _biases(X, signal, degree, basis)
-    b, sizes, limits = biases["bias"].to_numpy(), [0], [np.inf]
+    b = biases["bias"].to_numpy()
+    sizes = [0]
+    limits = [np.inf]
     while len(drops := (b[sizes[-1]] - b[sizes[-1] + 1 :]) / np.arange(1, len(b) - sizes[-1])):
         if drops.max() <= 1e-14 * b[0]:
             break

@@ -47,11 +47,15 @@ class _Logs:
 
     def __init__(self, X: Floats, y: Floats, weights: Floats, counts: Floats, n_logs: int = 0) -> None:
         """A row stands for `counts` rows, and one with none is left out. The last `n_logs` columns are logarithms."""
-        self.n_plain, is_log = X.shape[1] - n_logs, np.arange(X.shape[1]) >= X.shape[1] - n_logs
+        self.n_plain = X.shape[1] - n_logs
+        is_log = np.arange(X.shape[1]) >= X.shape[1] - n_logs
         self.signed = (X.min(axis=0) < 0) | is_log  # judged on all rows
         self.odd = np.flatnonzero((X.min(axis=0) <= 0) | is_log)
         rows = np.flatnonzero(counts)
-        X, y, weights, counts = X[rows], y[rows], weights[rows], counts[rows] / counts[rows].mean()
+        X = X[rows]
+        y = y[rows]
+        weights = weights[rows]
+        counts = counts[rows] / counts[rows].mean()
         logs = np.log(np.abs(X), out=np.zeros(X.shape), where=X != 0)
         self.centres = logs.sum(axis=0) / np.maximum((X != 0).sum(axis=0), 1)
         self.logs = (logs - self.centres) * (X != 0)
@@ -79,8 +83,10 @@ class _Logs:
 
     def solve(self, powers: Floats) -> _Fit:
         """The best coefficients for these powers."""
-        columns, n = self.products(powers), len(self.y)
-        norms, k = np.sqrt(np.einsum("ij,ij->j", columns, columns)), self._n_parameters(powers)
+        columns = self.products(powers)
+        n = len(self.y)
+        norms = np.sqrt(np.einsum("ij,ij->j", columns, columns))
+        k = self._n_parameters(powers)
         sound = np.isfinite(norms).all() and norms.all() and np.abs(powers).max() < 12
         if not sound or k > max(n - 2, 1):
             return _Fit(powers, np.zeros(len(powers)), np.zeros_like(columns), self.y, math.inf)
@@ -97,10 +103,13 @@ class _Logs:
 
     def refine(self, powers: Floats, steps: int = 30) -> _Fit:
         """Damped Gauss-Newton steps on the powers, solving for the coefficients at each."""
-        fit, damping = self.solve(powers), 1e-6
+        fit = self.solve(powers)
+        damping = 1e-6
         for _ in range(steps if self.free(powers).any() and fit.criterion < math.inf else 0):
-            J, free = self.slopes(fit), self.free(fit.powers)
-            gram, moved = J.T @ J, fit.powers.copy()
+            J = self.slopes(fit)
+            free = self.free(fit.powers)
+            gram = J.T @ J
+            moved = fit.powers.copy()
             step = np.linalg.solve(gram + np.diag(damping * gram.diagonal() + 1e-300), J.T @ fit.errors)[len(powers) :]
             moved[free] += step / np.abs(step).max(initial=1)
             trial = self.solve(moved)
@@ -130,7 +139,8 @@ def _with(powers: Floats, k: int, j: int, value: float) -> Floats:
 
 
 def _neighbours(table: _Logs, fit: _Fit, max_products: int) -> Iterator[Floats]:
-    powers, places = fit.powers, np.argwhere(fit.powers)
+    powers = fit.powers
+    places = np.argwhere(fit.powers)
     errors = np.full(powers.shape, np.inf)
     errors[table.free(powers)] = standard_errors(table.slopes(fit), fit.errors, len(table.y))[len(powers) :]
     weakest = np.argsort((np.abs(powers) / errors)[powers != 0], kind="stable")
@@ -163,7 +173,8 @@ def _simple_products(table: _Logs) -> Floats:
 
 
 def _starts(table: _Logs, fit: _Fit) -> Iterator[Floats]:
-    simple, rng = _simple_products(table), np.random.default_rng(0)
+    simple = _simple_products(table)
+    rng = np.random.default_rng(0)
     simple = simple[(simple[:, table.odd] >= 0).all(axis=1)]
     powers = fit.powers[fit.powers.any(axis=1)]
     for k in _promising(table, fit, table.products(simple), 4):
@@ -181,7 +192,8 @@ def _starts(table: _Logs, fit: _Fit) -> Iterator[Floats]:
 
 def _logarithmic(table: _Logs) -> Floats:
     """The multiplicative step: the powers that a search on the logarithms finds."""
-    rows, powers = table.y != 0, np.zeros((1, len(table.signed)))
+    rows = table.y != 0
+    powers = np.zeros((1, len(table.signed)))
     if rows.sum() > 3:
         model = Multi(criterion="structure", patience=2)
         with as_given():
@@ -259,7 +271,9 @@ def _counts(table: Table) -> tuple[Floats, Floats]:
 def _found(X: Floats, y: Floats, counts: Floats, working: Floats, max_products: int) -> tuple[_Logs, _Fit, bool]:
     """The law, over the inputs and then their logarithms; and whether its errors are relative."""
     options = [np.ones(len(y)), *([1 / np.abs(y)] if (y > 0).all() or (y < 0).all() else [])]
-    m, wide, fits = X.shape[1], _widened(X), []
+    m = X.shape[1]
+    wide = _widened(X)
+    fits = []
     for weights in options:
         powers = np.pad(_search(_Logs(X, y, weights, working), max_products).powers, [(0, 0), (0, m)])
         sample = _Logs(wide, y, weights, working, m)
@@ -324,7 +338,8 @@ class PowerLaw(FormulaRegressor):
     lack_of_fit_: str = ""
 
     def __init__(self, max_terms: int = 3, *, progress: bool = True) -> None:
-        self.max_terms, self.progress = max_terms, progress
+        self.max_terms = max_terms
+        self.progress = progress
 
     @shown
     def fit(self, X: Any, y: Any) -> Self:
@@ -336,13 +351,15 @@ class PowerLaw(FormulaRegressor):
         scale = np.abs(given.Y).max() or 1.0
         with np.errstate(all="ignore"):
             table, fit, relative = _found(given.X, given.Y[:, 0] / scale, counts, working, self.max_terms)
-            coef, errors = scale * fit.coef * np.exp(-fit.powers @ table.centres), np.zeros(fit.powers.shape)
+            coef = scale * fit.coef * np.exp(-fit.powers @ table.centres)
+            errors = np.zeros(fit.powers.shape)
             errors[table.free(fit.powers)] = standard_errors(table.slopes(fit), fit.errors, len(table.y))[len(coef) :]
         if not (np.isfinite(coef) & ((coef != 0) | (fit.coef == 0))).all():
             raise ValueError(
                 "A coefficient is beyond the range of floating point. Bring the columns' units nearer to 1."
             )
-        varies, shares = np.abs(fit.powers).sum(axis=1) > 0, np.linalg.norm(fit.columns * fit.coef, axis=0)
+        varies = np.abs(fit.powers).sum(axis=1) > 0
+        shares = np.linalg.norm(fit.columns * fit.coef, axis=0)
         order = [k for k in np.argsort(-shares) if varies[k]]
         intercept = float(coef[~varies].sum())
         terms = [product(float(coef[k]), _written(fit.powers[k, :m], fit.powers[k, m:])) for k in order]
@@ -351,9 +368,13 @@ class PowerLaw(FormulaRegressor):
         misfit = _misfit(table, fit, given.X[counts > 0], given.inputs)
         warn_of_misfit(given.targets[0], misfit)
         self._finish(given, formula)
-        self.exponents_, self.logarithms_ = fit.powers[order, :m], fit.powers[order, m:]
-        self.exponent_errors_, self.multipliers_ = errors[order, :m], coef[order]
-        self.intercept_, self.relative_, self.lack_of_fit_ = intercept, relative, misfit
+        self.exponents_ = fit.powers[order, :m]
+        self.logarithms_ = fit.powers[order, m:]
+        self.exponent_errors_ = errors[order, :m]
+        self.multipliers_ = coef[order]
+        self.intercept_ = intercept
+        self.relative_ = relative
+        self.lack_of_fit_ = misfit
         self.feature_importances_ = _importances(terms, given.X)
         return self
 

@@ -97,7 +97,10 @@ class ProcessApproximator(BaseEstimator):
     dated_: bool
 
     def __init__(self, degree: int = 6, *, basis: Basis | None = None, criterion: Any = None, cv: Any = None) -> None:
-        self.degree, self.basis, self.criterion, self.cv = degree, basis, criterion, cv
+        self.degree = degree
+        self.basis = basis
+        self.criterion = criterion
+        self.cv = cv
 
     def fit(self, states: Any, t: Any = None) -> Self:
         """Approximate each column of `states`. The times are `t`, or else the index. Gaps are skipped."""
@@ -105,8 +108,10 @@ class ProcessApproximator(BaseEstimator):
         for name, count in zip(names, np.isfinite(values).sum(axis=0)):
             if count < 3:
                 raise ValueError(f"Column {name!r} has {count} values, and an approximation needs three.")
-        middle, half = float(times[0] + times[-1]) / 2, float(times[-1] - times[0]) / 2
-        clock, steps = pd.DataFrame({"t": times, "s": (times - middle) / half}), Steps(["t"], names)
+        middle = float(times[0] + times[-1]) / 2
+        half = float(times[-1] - times[0]) / 2
+        clock = pd.DataFrame({"t": times, "s": (times - middle) / half})
+        steps = Steps(["t"], names)
         arguments = [var(0), steps.add("s", ("div", total(var(0), -middle), half))]
         steps.show(middle, half)
         basis = Polynomial(self.degree, "s") if self.basis is None else Polynomial(self.degree, "s") + self.basis
@@ -119,7 +124,9 @@ class ProcessApproximator(BaseEstimator):
             )
             models[name] = model.set_params(cv=self.cv)  # the folds are as long as the data, and need not be kept
         sums = [steps.include(model.formula_, arguments, "") for model in models.values()]
-        self.formula_, self.models_, self.dated_ = steps.formula(sums), models, dated
+        self.formula_ = steps.formula(sums)
+        self.models_ = models
+        self.dated_ = dated
         return self
 
     def predict(self, t: Any) -> pd.DataFrame:

@@ -107,8 +107,12 @@ class _Grower:
     def __init__(
         self, net: "ActiveNeuronNet", table: Table, splits: Sequence[Split], ranks: Rows, n_classes: int
     ) -> None:
-        self.net, self.table, self.n_classes, self.m = net, table, n_classes, table.X.shape[1]
-        self.everyone, self.ranks = np.arange(len(table.X)), ranks
+        self.net = net
+        self.table = table
+        self.n_classes = n_classes
+        self.m = table.X.shape[1]
+        self.everyone = np.arange(len(table.X))
+        self.ranks = ranks
         self.input_ranks = variance_ranks(table.X, np.zeros(len(ranks)), None)  # these must not depend on a target
         self.splits = [*splits, (self.everyone, self.everyone[:0])]
         self.tracks = [{j: table.X[:, [j]] for j in range(self.m)} for _ in self.splits]
@@ -137,7 +141,8 @@ class _Grower:
     def filter_inputs(self, layer: int) -> None:
         offer = self.on_offer()
         for j in track(range(self.m), self.m, "Inputs") if self.net.freedom else ():
-            reads, x = tuple(s for s in offer if j not in self.sources[s]), self.table.X[:, j]
+            reads = tuple(s for s in offer if j not in self.sources[s])
+            x = self.table.X[:, j]
             if not reads or (j, reads) in self.tried or x.min() == x.max():
                 continue
             self.tried.add((j, reads))
@@ -173,7 +178,8 @@ class _Grower:
 
 # %% ../../nbs/07_networks/06_active_neurons.ipynb #c684c56a
 def _formula(net: "ActiveNeuronNet") -> Formula:
-    steps, results = Steps(net.inputs_, net.targets_), {}
+    steps = Steps(net.inputs_, net.targets_)
+    results = {}
     made: dict[int, Expr] = {j: var(j) for j in range(len(net.inputs_))}
     for signal, neuron in net.neurons_:
         inner = getattr(neuron.model, "formula_", None)
@@ -218,7 +224,9 @@ class _FittedNet(BaseEstimator):
     def _answers(self, X: Any) -> Floats:
         check_is_fitted(self)
         rows = read_rows(X, self.inputs_, hasattr(self, "feature_names_in_"), type(self).__name__)
-        signals, answers, pruned = {j: rows[:, [j]] for j in range(rows.shape[1])}, {}, np.zeros((len(rows), 1))
+        signals = {j: rows[:, [j]] for j in range(rows.shape[1])}
+        answers = {}
+        pruned = np.zeros((len(rows), 1))
         for signal, neuron in self.neurons_:
             answers[signal] = _answer(
                 neuron.model, np.hstack([signals.get(s, pruned) for s in neuron.reads]), neuron.n_classes
@@ -264,7 +272,8 @@ class _FittedNet(BaseEstimator):
 
     def plot(self, ax: "Axes | None" = None, output: int = 0) -> "Axes":
         """Plot δ² against the layer, for the target at this position."""
-        values, depth = self.path_.iloc[:, output], int(np.ravel(self.n_layers_)[output])
+        values = self.path_.iloc[:, output]
+        depth = int(np.ravel(self.n_layers_)[output])
         return plots.plot_path(list(values.index), list(values), depth, ("layer", "δ² on held-out rows"), ax)
 
     def plot_network(self, ax: "Axes | None" = None) -> "Axes":
@@ -316,8 +325,14 @@ class ActiveNeuronNet(_FittedNet):
         n_jobs: int | None = None,
         progress: bool = True,
     ) -> None:
-        self.estimator, self.freedom, self.max_layers, self.tol = estimator, freedom, max_layers, tol
-        self.cv, self.max_time, self.n_jobs, self.progress = cv, max_time, n_jobs, progress
+        self.estimator = estimator
+        self.freedom = freedom
+        self.max_layers = max_layers
+        self.tol = tol
+        self.cv = cv
+        self.max_time = max_time
+        self.n_jobs = n_jobs
+        self.progress = progress
 
     def _estimator(self) -> Any:
         return Gia(freedom=3, tol=0.005) if self.estimator is None else self.estimator
@@ -326,9 +341,12 @@ class ActiveNeuronNet(_FittedNet):
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
         if is_classifier(self._estimator()):
-            tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
+            tags.estimator_type = "classifier"
+            tags.classifier_tags = ClassifierTags()
         else:
-            tags.estimator_type, tags.regressor_tags, tags.target_tags.multi_output = "regressor", RegressorTags(), True
+            tags.estimator_type = "regressor"
+            tags.regressor_tags = RegressorTags()
+            tags.target_tags.multi_output = True
         return tags
 
     @timed
@@ -347,22 +365,27 @@ class ActiveNeuronNet(_FittedNet):
             raise ValueError(f"A net needs at least 3 distinct rows, and got n_samples={ranks.max() + 1}.")
         splits, ranks = _folds(self.cv, table, ranks, read_groups(groups, X))
         grower = _Grower(self, table, splits, ranks, 0 if classes is None else len(classes))
-        best, errors = [(np.inf, -1)] * len(table.targets), []
+        best = [(np.inf, -1)] * len(table.targets)
+        errors = []
         for layer in track(grower.layers(), self.max_layers, "Layers"):
             errors.append(tuple(error for error, _ in layer))
-            before, best = (
-                best,
-                [new if new[0] + 1e-12 < old[0] * (1 - min(self.tol, 0.999)) else old for old, new in zip(best, layer)],
-            )
+            before = best
+            best = [
+                new if new[0] + 1e-12 < old[0] * (1 - min(self.tol, 0.999)) else old for old, new in zip(best, layer)
+            ]
             if best == before or max(best)[0] < 1e-12 or (len(errors) < self.max_layers and out_of_time()):
                 break
         report(table)
         self.outliers_ = np.array(table.outliers, np.intp)
         for name in "feature_names_in_", "classes_":
             self.__dict__.pop(name, None)
-        self.outputs_, self.errors_ = tuple(signal for _, signal in best), tuple(errors)
-        self.neurons_, self.inputs_, self.targets_ = _pruned(grower.neurons, self.outputs_), table.inputs, table.targets
-        self.n_features_in_, self.y_ndim_ = len(table.inputs), 1 if table.flat else 2
+        self.outputs_ = tuple(signal for _, signal in best)
+        self.errors_ = tuple(errors)
+        self.neurons_ = _pruned(grower.neurons, self.outputs_)
+        self.inputs_ = table.inputs
+        self.targets_ = table.targets
+        self.n_features_in_ = len(table.inputs)
+        self.y_ndim_ = 1 if table.flat else 2
         if table.named:
             self.feature_names_in_ = np.array(table.inputs, dtype=object)
         if classes is not None:

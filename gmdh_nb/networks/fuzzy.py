@@ -30,14 +30,17 @@ from .pair_layers import pair_layers
 # %% ../../nbs/07_networks/08_fuzzy.ipynb #13fa08f8
 def narrowest_band(A: Floats, C: Floats, y: Floats, radius: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """The `a` and `c >= 0` of least `weights @ C @ c` with `|y - A @ a| + radius <= C @ c`. C[:, 0] is ones."""
-    k, costs = A.shape[1], np.append(np.zeros(A.shape[1]), weights @ C / weights.sum())
-    rows, bounds = np.arange(0, len(y), len(y) // 300 + 1), [(None, None)] * k + [(0, None)] * C.shape[1]
+    k = A.shape[1]
+    costs = np.append(np.zeros(A.shape[1]), weights @ C / weights.sum())
+    rows = np.arange(0, len(y), len(y) // 300 + 1)
+    bounds = [(None, None)] * k + [(0, None)] * C.shape[1]
     while True:
         sides = np.block([[A[rows], -C[rows]], [-A[rows], -C[rows]]])
         result = linprog(costs, sides, np.r_[y[rows] - radius[rows], -y[rows] - radius[rows]], bounds=bounds)
         if not result.success:
             raise ValueError(f"The linear programme failed: {result.message}")
-        a, c = result.x[:k], result.x[k:].clip(0)
+        a = result.x[:k]
+        c = result.x[k:].clip(0)
         excess = np.abs(y - A @ a) + radius - C @ c
         worst = np.setdiff1d(np.argsort(-excess)[: min(100, int((excess > 1e-7).sum()))], rows)
         if not len(worst):
@@ -82,7 +85,10 @@ class FuzzyGMDH(NetworkRegressor):
     labels_: tuple[str, ...]
     centres_: Floats
     spreads_: Floats
-    refit, guard, n_jobs, shrinkage = True, True, None, None
+    refit = True
+    guard = True
+    n_jobs = None
+    shrinkage = None
 
     def __init__(
         self,
@@ -98,14 +104,16 @@ class FuzzyGMDH(NetworkRegressor):
         max_time: float | None = None,
         progress: bool = True,
     ) -> None:
-        self.neuron, self.membership, self.freedom, self.max_layers, self.n_layers = (
-            neuron,
-            membership,
-            freedom,
-            max_layers,
-            n_layers,
-        )
-        self.tol, self.criterion, self.cv, self.max_time, self.progress = tol, criterion, cv, max_time, progress
+        self.neuron = neuron
+        self.membership = membership
+        self.freedom = freedom
+        self.max_layers = max_layers
+        self.n_layers = n_layers
+        self.tol = tol
+        self.criterion = criterion
+        self.cv = cv
+        self.max_time = max_time
+        self.progress = progress
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -137,27 +145,28 @@ class FuzzyGMDH(NetworkRegressor):
         return self
 
     def _fit_band(self, table: Table, radii: Floats) -> None:
-        net, y, (target, _, sources) = self.formula_, table.Y[:, 0], self.growths_[0].nodes[-1]
-        names, values = [*net.inputs, *(name for name, _ in net.steps[:-1])], list(table.X.T)
+        net = self.formula_
+        y = table.Y[:, 0]
+        (target, _, sources) = self.growths_[0].nodes[-1]
+        names = [*net.inputs, *(name for name, _ in net.steps[:-1])]
+        values = list(table.X.T)
         for _, expr in net.steps[:-1]:
             values.append(evaluate(expr, values))
-        places, weights = (
-            [names.index(name) for name in sources],
-            np.ones(len(y)) if table.weights is None else table.weights,
-        )
+        places = [names.index(name) for name in sources]
+        weights = np.ones(len(y)) if table.weights is None else table.weights
         powers, centred, raw = _band_terms(self.neuron, places, values)
         A, Z = (np.column_stack([evaluate(term, values) + 0 * y for term in terms]) for terms in (centred, raw))
-        middle, unit, sizes = (
-            float(y.max() + y.min()) / 2,
-            float(np.ptp(y) + radii.max()) or 1.0,
-            np.abs(Z).max(axis=0).clip(1e-300),
-        )
+        middle = float(y.max() + y.min()) / 2
+        unit = float(np.ptp(y) + radii.max()) or 1.0
+        sizes = np.abs(Z).max(axis=0).clip(1e-300)
         a, c = narrowest_band(A, np.abs(Z) / sizes, (y - middle) / unit, radii / unit, weights)
-        a, c = a * unit + middle * (np.arange(len(a)) == 0), c * unit / sizes / (1 - self.membership)
+        a = a * unit + middle * (np.arange(len(a)) == 0)
+        c = c * unit / sizes / (1 - self.membership)
         c[0] += 1e-14 * np.abs(y).max()  # for the rounding of the formula
         centre = total(*(product(w, term) for w, term in zip(a.tolist(), centred) if w))
         width = total(*(product(w, term if term == 1 else ("abs", term)) for w, term in zip(c.tolist(), raw) if w))
-        hidden, here = net.steps[:-1], len(names)
+        hidden = net.steps[:-1]
+        here = len(names)
         self.formula_ = pruned(net, [*hidden, (target, centre)], net.digits)
         sides = [
             (f"{end}({target})", total(var(here), product(sign, var(here + 1))))
@@ -168,7 +177,8 @@ class FuzzyGMDH(NetworkRegressor):
         self.labels_ = tuple(
             "*".join(name for name, power in zip(sources, p) for _ in range(power)) or "1" for p in powers
         )
-        self.centres_, self.spreads_ = np.linalg.lstsq(Z / sizes, A @ a)[0] / sizes, c
+        self.centres_ = np.linalg.lstsq(Z / sizes, A @ a)[0] / sizes
+        self.spreads_ = c
 
     @property
     def coefficients_(self) -> pd.DataFrame:

@@ -45,11 +45,14 @@ class Task:
     def __init__(self, table: Table, y: Floats, splits: Sequence[Split], criterion: Criterion) -> None:
         sample = Sample(table.X, y, table.weights, {name: var(j) for j, name in enumerate(table.inputs)})
         self.columns = [] if sample.constant[-1] else distinct_terms(sample, [])
-        self.names, self.count = [table.inputs[j] for j in self.columns], sample.count
+        self.names = [table.inputs[j] for j in self.columns]
+        self.count = sample.count
         self.means, self.spreads = (values[1:-1][self.columns] for values in (sample.mean, sample.spread))
-        self.level, self.spread = float(sample.mean[-1]), float(sample.spread[-1])
+        self.level = float(sample.mean[-1])
+        self.spread = float(sample.spread[-1])
         self.first, self.second, self.shortlist = stages(criterion)
-        self.judge, self.splits = self.second or self.first, splits
+        self.judge = self.second or self.first
+        self.splits = splits
         check_memory(8 * table.X.size * (len(splits) + 1), "Use fewer splits.")
         inputs = table.X.T[self.columns]
         inputs -= self.means[:, None]
@@ -66,7 +69,8 @@ class Task:
 
     def standardised(self, steps: Steps, j: int) -> Expr:
         """The step that standardises input `j`."""
-        mean, spread = float(self.means[j]), float(self.spreads[j])
+        mean = float(self.means[j])
+        spread = float(self.spreads[j])
         steps.show(mean, spread)
         return steps.add(f"z{self.columns[j]}", ("div", total(var(self.columns[j]), -mean), spread))
 
@@ -113,7 +117,8 @@ def grow(layers: Iterator[Layer], limit: int, tol: float | None) -> tuple[list[L
         value = layer.top[0][0]
         gain = best - value
         if tol is None or gain > 1e-10 * abs(value) or layer.exact:
-            depth, best = len(grown), value
+            depth = len(grown)
+            best = value
         if layer.exact or (tol is not None and not gain > max(tol, 1e-10) * abs(value)):
             break
         if len(grown) < limit and out_of_time():
@@ -236,7 +241,9 @@ class NetworkRegressor(GrownModel):
     def _fit(self, table: Table, groups: Rows | None) -> None:
         self._check()
         criterion = as_criterion(self.criterion, self.cv, groups)
-        steps, results, growths = Steps(table.inputs, table.targets), [], []
+        steps = Steps(table.inputs, table.targets)
+        results = []
+        growths = []
         for name, (target, splits) in zip(table.targets, self._targets_and_splits(table, criterion, groups)):
             result, growth = self._grow(Task(table, target, splits, criterion), steps, name, criterion.name)
             results.append(result)

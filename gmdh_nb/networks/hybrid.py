@@ -33,7 +33,9 @@ def _hat(x: Expr, centre: float) -> Expr:
     return "mul", ("add", 1.0, ("mul", -2.0, _square(x, centre))), ("exp", ("mul", -1.0, _square(x, centre)))
 
 
-_U, _V, _PLACES = var(0), var(1), (-1.1, 0.0, 1.1)
+_U = var(0)
+_V = var(1)
+_PLACES = (-1.1, 0.0, 1.1)
 _AXES = [_U, _V, ("mul", 0.7, ("add", _U, _V)), ("mul", 0.7, ("add", _U, ("mul", -1.0, _V)))]
 KINDS: dict[str, list[Expr]] = {
     "polynomial": [("mul", _U, _V), _square(_U, 0), _square(_V, 0)],
@@ -54,7 +56,9 @@ def ridge_fit(F: Floats, rows: Track, fit: Any, shrinkage: float) -> tuple[Float
     """Each neuron's coefficients on some rows, their effective number, and its inverse ridged Gram matrix."""
     weights = np.ones(len(rows.y)) if rows.weights is None else rows.weights
     F, y, weights, k = F[..., fit], rows.y[fit], weights[fit], F.shape[1]
-    gram, products, n = (F * weights) @ F.swapaxes(1, 2), F @ (weights * y)[:, None], weights.sum()
+    gram = (F * weights) @ F.swapaxes(1, 2)
+    products = F @ (weights * y)[:, None]
+    n = weights.sum()
     tiny = np.diag(np.r_[1e-12, np.full(k - 1, 1e-8)]) * n  # for a term that repeats another
     left = weights @ y**2 - (products * np.linalg.solve(gram + tiny, products)).sum(axis=(1, 2))
     noise = np.clip(left / (n - k), 0, 1) if n > k + 2 else np.ones(len(F))
@@ -67,7 +71,8 @@ def ridge_fit(F: Floats, rows: Track, fit: Any, shrinkage: float) -> tuple[Float
 
 def _errors(F: Floats, rows: Track, parts: Sequence[Part], shrinkage: float) -> tuple[Floats, Floats]:
     """The criterion's sum for each neuron, and its effective number of coefficients."""
-    values, weights = np.zeros(len(F)), np.ones(len(rows.y)) if rows.weights is None else rows.weights
+    values = np.zeros(len(F))
+    weights = np.ones(len(rows.y)) if rows.weights is None else rows.weights
     for part in parts:
         fit = slice(None) if part.fit is None else part.fit
         w, size, inverse = ridge_fit(F, rows, fit, shrinkage)
@@ -96,8 +101,12 @@ class Hybrid:
     """A net as it grows."""
 
     def __init__(self, task: Task, kinds: list[str], shrinkage: float) -> None:
-        self.task, self.kinds, self.shrinkage, self.m = task, kinds, shrinkage, len(task.columns)
-        self.signals, self.cells = [rows.inputs for rows in task.tracks], dict[int, Cell]()
+        self.task = task
+        self.kinds = kinds
+        self.shrinkage = shrinkage
+        self.m = len(task.columns)
+        self.signals = [rows.inputs for rows in task.tracks]
+        self.cells = dict[int, Cell]()
         self.parts = [task.judge.parts(rows.y * task.spread, rows.weights, rows.splits) for rows in task.tracks]
 
     def behind(self, *signals: int) -> frozenset[int]:
@@ -107,7 +116,8 @@ class Hybrid:
         """The pairs whose quadratics do best."""
         if len(pairs) <= count:
             return pairs
-        task, blocks = self.task, np.array_split(pairs, len(pairs) // 4096 + 1)
+        task = self.task
+        blocks = np.array_split(pairs, len(pairs) // 4096 + 1)
         scored = (
             score_neurons(_SCREEN, task.tracks[0], 1, self.signals[0], b, [31], Restraint())[:, 0] for b in blocks
         )
@@ -115,10 +125,13 @@ class Hybrid:
 
     def scored(self, kind: str, pairs: Rows, layer: int) -> Iterator[tuple[float, Cell]]:
         """Each neuron of this kind, with its criterion."""
-        task, values, sizes = self.task, np.zeros(len(pairs)), np.zeros(len(pairs))
+        task = self.task
+        values = np.zeros(len(pairs))
+        sizes = np.zeros(len(pairs))
         for share, rows, signals, parts in zip(task.shares, task.tracks, self.signals, self.parts):
             errors, counts = _errors(features(kind, signals, pairs), rows, parts, self.shrinkage)
-            values, sizes = values + share * task.spread**2 * np.maximum(errors, 1e-13), sizes + share * counts
+            values = values + share * task.spread**2 * np.maximum(errors, 1e-13)
+            sizes = sizes + share * counts
         for value, size, (u, v) in zip(values.tolist(), sizes.tolist(), pairs.tolist()):
             behind = self.behind(u, v)
             spent = 1.5 * (size - 1 + sum(self.cells[s].size - 2 for s in behind if s >= self.m))
@@ -144,13 +157,12 @@ class Hybrid:
 
     def write(self, last: int, model: NetworkRegressor, steps: Steps, target: str) -> tuple[Expr, list[Node]]:
         """Refit the neurons behind the last, and write them as steps."""
-        task, needed = self.task, sorted(self.behind(last))
+        task = self.task
+        needed = sorted(self.behind(last))
         rows = task.whole if model.refit else task.tracks[0]
         lines = {j: rows.inputs[j] for j in needed if j < self.m}
-        made, nodes = (
-            {j: task.standardised(steps, j) for j in lines},
-            {j: Node(task.names[j], 0, ()) for j in lines},
-        )
+        made = {j: task.standardised(steps, j) for j in lines}
+        nodes = {j: Node(task.names[j], 0, ()) for j in lines}
         for signal in needed[len(lines) :]:
             cell, name = self.cells[signal], target
             w, lines[signal] = self.outputs(cell, rows, np.array([lines[cell.u], lines[cell.v]]))
@@ -205,10 +217,19 @@ class HybridNet(NetworkRegressor):
         max_time: float | None = None,
         progress: bool = True,
     ) -> None:
-        self.neuron, self.layout = neuron, layout
-        self.freedom, self.max_layers, self.n_layers, self.tol = freedom, max_layers, n_layers, tol
-        self.criterion, self.cv, self.shrinkage, self.guard = criterion, cv, shrinkage, guard
-        self.refit, self.max_time, self.progress = refit, max_time, progress
+        self.neuron = neuron
+        self.layout = layout
+        self.freedom = freedom
+        self.max_layers = max_layers
+        self.n_layers = n_layers
+        self.tol = tol
+        self.criterion = criterion
+        self.cv = cv
+        self.shrinkage = shrinkage
+        self.guard = guard
+        self.refit = refit
+        self.max_time = max_time
+        self.progress = progress
 
     n_jobs = None
 
@@ -222,7 +243,8 @@ class HybridNet(NetworkRegressor):
         if task.second or not task.judge.compiled or "coefficient_bias" in task.judge.name:
             raise ValueError(f"HybridNet needs one criterion of squared errors, not {self.criterion!r}.")
         net = Hybrid(task, self._kinds(), shrinkage / 4 if self.shrinkage is None else shrinkage)
-        count, batch = int(np.clip(2e5 / task.count, 16, 120)), max(1, 2**16 // len(task.whole.y))
+        count = int(np.clip(2e5 / task.count, 16, 120))
+        batch = max(1, 2**16 // len(task.whole.y))
         pairs = np.ascontiguousarray(np.argwhere(np.tri(net.m, k=-1 if net.m > 1 else 0))[:, ::-1])
         for layer in range(1, 10**6):
             pairs = net.shortlist(pairs, count)

@@ -71,7 +71,8 @@ class Mia(NetworkRegressor):
         n_jobs: int | None = None,
         progress: bool = True,
     ) -> None:
-        self.neuron, self.breed_above = neuron, breed_above
+        self.neuron = neuron
+        self.breed_above = breed_above
         self._store(
             freedom, max_layers, n_layers, tol, criterion, cv, shrinkage, guard, refit, max_time, n_jobs, progress
         )

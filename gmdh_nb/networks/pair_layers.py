@@ -45,12 +45,16 @@ class Net:
     """The neurons made so far for one task."""
 
     def __init__(self, task: Task, own_size_only: bool) -> None:
-        self.task, self.m, self.own_size_only = task, len(task.columns), own_size_only
+        self.task = task
+        self.m = len(task.columns)
+        self.own_size_only = own_size_only
         self.neurons: dict[int, Neuron] = {}
         self._inflation = functools.cache(lambda criterion, kept: criterion.inflation(task.count, kept, self.m))
 
     def add(self, layer: int, u: int, v: int, subset: int, restraint: Restraint) -> int:
-        signal, inputs, ancestors = self.m + len(self.neurons), frozenset[int](), 1 << len(self.neurons)
+        signal = self.m + len(self.neurons)
+        inputs = frozenset[int]()
+        ancestors = 1 << len(self.neurons)
         for source in u, v:
             inputs |= self.neurons[source].inputs if source >= self.m else {source}
             ancestors |= self.neurons[source].ancestors if source >= self.m else 0
@@ -81,7 +85,8 @@ class Net:
         for row, signal in zip(used[:-1], pool):
             row[self.behind(signal)] = 1
         i, j = pairs.clip(max=len(used) - 1).T
-        own, shared = used @ costs, np.stack([(used * cost) @ used.T for cost in costs.T], axis=-1)
+        own = used @ costs
+        shared = np.stack([(used * cost) @ used.T for cost in costs.T], axis=-1)
         spent: Rows = (own[i] + own[j] - shared[i, j] - (1, 0)).astype(np.intp)
         return spent
 
@@ -110,7 +115,8 @@ class Offer(NamedTuple):
 
 
 def _values(net: Net, offer: Offer, criterion: Criterion, pairs: Rows, subsets: Sequence[int]) -> Floats:
-    task, values = net.task, np.zeros((len(pairs), len(subsets)))
+    task = net.task
+    values = np.zeros((len(pairs), len(subsets)))
     for share, rows, signals in zip(task.shares, task.tracks, offer.signals):
         values += share * score_neurons(criterion, rows, task.spread, signals, pairs, subsets, offer.restraint)
     return net.inflated(criterion, values, offer.pool, pairs, subsets)
@@ -145,8 +151,12 @@ def _best_of(net: Net, offer: Offer, pairs: Rows, few: int) -> tuple[list[Candid
 # %% ../../nbs/07_networks/02_pair_layers.ipynb #b1a2f4e4
 def _bred(net: Net, offer: Offer, few: int, budget: int) -> list[Candidate]:
     """The best candidates that a genetic search meets in about `budget` pairs of inputs."""
-    m, rows, found = net.m, net.task.whole, list[Candidate]()
-    breeder, seen, values = Breeder(m, 2, np.random.default_rng(0)), np.array([-1]), np.array([np.inf])
+    m = net.m
+    rows = net.task.whole
+    found = list[Candidate]()
+    breeder = Breeder(m, 2, np.random.default_rng(0))
+    seen = np.array([-1])
+    values = np.array([np.inf])
 
     def score(genes: Rows) -> Floats:
         nonlocal seen, values, found
@@ -155,7 +165,9 @@ def _bred(net: Net, offer: Offer, few: int, budget: int) -> list[Candidate]:
         if len(new := np.setdiff1d(codes, seen)):
             best, least = _best_of(net, offer, np.column_stack(np.divmod(new, m)), few)
             order = np.argsort(seen := np.append(seen, new))
-            seen, values, found = seen[order], np.append(values, least)[order], sorted(found + best)[:few]
+            seen = seen[order]
+            values = np.append(values, least)[order]
+            found = sorted(found + best)[:few]
         return values[np.searchsorted(seen, codes)].clip(max=1e300)
 
     # Inputs that act only through their product still show in the spread of the target.
@@ -171,7 +183,8 @@ def _bred(net: Net, offer: Offer, few: int, budget: int) -> list[Candidate]:
 
 
 def _best_candidates(net: Net, offer: Offer, model: NetworkRegressor, breed_above: int) -> list[Candidate]:
-    task, n_pool = net.task, len(offer.pool)
+    task = net.task
+    n_pool = len(offer.pool)
     few = max(model.freedom, task.shortlist) if task.second else 2 * model.freedom + 2  # some to spare for repeats
     blocks = [
         (range(i, min(i + 128, offer.n_left)), range(j, min(j + 128, n_pool)))
@@ -180,7 +193,8 @@ def _best_candidates(net: Net, offer: Offer, model: NetworkRegressor, breed_abov
     ]
     found: list[Candidate] = []
     if not net.neurons and net.m > breed_above:
-        found, blocks = _bred(net, offer, few, 20 * net.m), []
+        found = _bred(net, offer, few, 20 * net.m)
+        blocks = []
     n_workers = workers(model.n_jobs, 0.01 * len(blocks)) if len(blocks) > 1 else 1
     tasks = ((net, offer, *block, few) for block in blocks)
     results = run_tasks(_best_in_block, tasks, n_workers)
@@ -236,7 +250,8 @@ def _survivors(
 ) -> tuple[list[Candidate], list[Floats], float]:
     """The best distinct candidates, their outputs on each track, and the first one's mean squared error."""
 
-    pairs, subsets = np.array([(c.i, c.j) for c in found]), [c.subset for c in found]
+    pairs = np.array([(c.i, c.j) for c in found])
+    subsets = [c.subset for c in found]
     fits = [
         fit_neurons(rows, lines, pairs, subsets, offer.restraint) for rows, lines in zip(task.tracks, offer.signals)
     ]
@@ -266,7 +281,8 @@ def _refit(net: Net, last: int, rows: Track, exact: bool) -> dict[int, _Refitted
     done = {j: _Refitted([], ends, 1) for j, ends in zip(used, _ends(inputs))}
     members: list[int] = []
     for _, group in groupby((net.behind(last) + net.m).tolist(), lambda signal: net.neurons[signal].layer):
-        before, members = members, list(group)
+        before = members
+        members = list(group)
         neurons = [net.neurons[signal] for signal in members]
         joining = sorted({signal for neuron in neurons for signal in (neuron.u, neuron.v) if signal < net.m})
         lines = np.concatenate([lines, rows.inputs[joining]]) if joining else lines
@@ -315,7 +331,9 @@ def _write(
 
     counts: Counter[int] = Counter()
     for signal in sorted(needed - made.keys()):
-        neuron, w, name = net.neurons[signal], done[signal].w, target
+        neuron = net.neurons[signal]
+        w = done[signal].w
+        name = target
         if signal != last:
             counts[neuron.layer] += 1
             made[signal] = steps.add(f"n{neuron.layer}_{counts[neuron.layer]}", expression(neuron, w))
@@ -348,8 +366,10 @@ def pair_layers(
     task: Task, model: NetworkRegressor, shrinkage: float, form: str, pairs: str, breed_above: int
 ) -> Iterator[Layer]:
     """Layers of neurons of this form, whose survivors pair with "neurons", with "inputs", or with "both"."""
-    net, subsets = Net(task, model.n_layers is not None), _subsets(form, task.count)
-    inputs, combinatorial = [rows.inputs for rows in task.tracks], len(subsets) > 1
+    net = Net(task, model.n_layers is not None)
+    subsets = _subsets(form, task.count)
+    inputs = [rows.inputs for rows in task.tracks]
+    combinatorial = len(subsets) > 1
     offer = Offer(np.arange(net.m), inputs, net.m, 0, subsets, combinatorial or net.m == 1, Restraint(shrinkage))
     layer = 1
     while found := _best_candidates(net, offer, model, whole(breed_above, "breed_above", 10)):

@@ -32,7 +32,8 @@ class _WithModels(Sample):
 
     def __init__(self, base: Sample) -> None:
         vars(self).update(vars(base))
-        self.base, self.models = base, np.zeros((0, len(base.terms)))
+        self.base = base
+        self.models = np.zeros((0, len(base.terms)))
         self._factors: dict[bytes, Floats] = {}
 
     def set_models(self, models: Floats) -> None:
@@ -59,7 +60,8 @@ def _sample(rows: Track, spread: float, terms: dict[str, Expr]) -> Sample:
 
 def _terms(task: Task, degree: int) -> dict[str, Expr]:
     Z, y, weights, _ = task.whole
-    names, weighted = [f"z{j}" for j in range(len(Z))], y if weights is None else y * weights
+    names = [f"z{j}" for j in range(len(Z))]
+    weighted = y if weights is None else y * weights
     strength = rounded(np.maximum(np.abs(Z @ weighted), np.abs(Z**2 @ weighted) / 2**0.5))
     strongest = [names[j] for j in sorted(np.argsort(-strength, kind="stable")[:40])]
     return candidates(Polynomial(1) + Polynomial(degree, strongest), Z.T, names)
@@ -72,7 +74,8 @@ class _Model(NamedTuple):
 # %% ../../nbs/07_networks/05_recurrent.ipynb #da05de22
 def _children(criterion: Criterion, task: Task, samples: Sequence[_WithModels], parents: Sequence[_Model]) -> Floats:
     """values[parent, term]."""
-    n_parents, m = len(parents), len(samples[0].terms)
+    n_parents = len(parents)
+    m = len(samples[0].terms)
     values = np.zeros((n_parents, m))
     for share, rows, sample in zip(task.shares, task.tracks, samples):
         objective = bind(criterion, Problem(sample, rows.splits, [], range(n_parents + m)))
@@ -128,7 +131,8 @@ def _orthogonal(task: Task, terms: dict[str, Expr], model: NetworkRegressor) -> 
         return objective.unit * objective.key((score, structure))
 
     problem = Problem(_sample(task.whole, task.spread, terms), task.splits, [], range(len(terms)))
-    first, second = bind(task.first, problem), task.second and bind(task.second, problem)
+    first = bind(task.first, problem)
+    second = task.second and bind(task.second, problem)
     depth, patience = (model.max_layers, 0) if model.n_layers is None else (model.n_layers, model.n_layers)
     found = search_stages(first, min(depth, first.max_size), model.freedom, patience, model.n_jobs)
     for _, group in groupby(sorted(first.best_first(found[1:]), key=lambda f: len(f[1])), lambda f: len(f[1])):
@@ -140,7 +144,8 @@ def _orthogonal(task: Task, terms: dict[str, Expr], model: NetworkRegressor) -> 
 # %% ../../nbs/07_networks/05_recurrent.ipynb #3e689a0f
 def _refit(sample: Sample, factor: Floats, terms: Sequence[int], shrinkage: float) -> tuple[Floats, float]:
     """The level and coefficients of the terms, and their mean squared error without shrinkage."""
-    w, columns = least_squares(sample, factor, terms), np.array(terms, np.intp) + 1
+    w = least_squares(sample, factor, terms)
+    columns = np.array(terms, np.intp) + 1
     centred = sample.whole - np.outer(sample.whole[:, 0], sample.offset)
     errors = centred[:, -1] - centred[:, columns] @ w[1:] - w[0] * sample.whole[:, 0]
     nonlinear = [j + 1 for j in terms if not is_a("var", sample.terms[j])]
@@ -181,11 +186,10 @@ def _write(
             return substitute(term, free.__getitem__)
         return substitute(term, lambda k: held(steps, free[k], task.whole.inputs[k].min(), task.whole.inputs[k].max()))
 
-    columns, scale = np.array(list(used), np.intp) + 1, float(sample.spread[-1])
-    coef, level = (
-        np.array(list(used.values())) * scale / sample.spread[columns],
-        task.level + sample.mean[-1] + w[0] * scale,
-    )
+    columns = np.array(list(used), np.intp) + 1
+    scale = float(sample.spread[-1])
+    coef = np.array(list(used.values())) * scale / sample.spread[columns]
+    level = task.level + sample.mean[-1] + w[0] * scale
     terms = [written(sample.terms[j]) for j in used]
     expr = linear_sum(terms, coef, sample.mean[columns], sample.spread[columns], float(level), scale)[0]
     nodes: list[Node] = [Node(task.names[k], 0, ()) for k in inputs]
@@ -229,7 +233,8 @@ class Gria(NetworkRegressor):
         n_jobs: int | None = None,
         progress: bool = True,
     ) -> None:
-        self.degree, self.orthogonal = degree, orthogonal
+        self.degree = degree
+        self.orthogonal = orthogonal
         self._store(
             freedom, max_layers, n_layers, tol, criterion, cv, shrinkage, guard, refit, max_time, n_jobs, progress
         )

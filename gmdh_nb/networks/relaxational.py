@@ -56,7 +56,9 @@ class Gia(NetworkRegressor):
         n_jobs: int | None = None,
         progress: bool = True,
     ) -> None:
-        self.neuron, self.pairs, self.breed_above = neuron, pairs, breed_above
+        self.neuron = neuron
+        self.pairs = pairs
+        self.breed_above = breed_above
         self._store(
             freedom, max_layers, n_layers, tol, criterion, cv, shrinkage, guard, refit, max_time, n_jobs, progress
         )

@@ -40,7 +40,8 @@ class Clustering(NamedTuple):
 
 def _chained(Z: Floats, labels: Rows) -> tuple[Gaussians, Rows]:
     """Small bells strung along each cluster."""
-    pieces, owners = np.zeros(len(Z), np.intp), list[int]()
+    pieces = np.zeros(len(Z), np.intp)
+    owners = list[int]()
     for c in range(labels.max() + 1):
         part = Z[labels == c]
         local = cut(linkage(part, "ward"), part, min(24, max(1, len(part) // 6)))
@@ -51,20 +52,26 @@ def _chained(Z: Floats, labels: Rows) -> tuple[Gaussians, Rows]:
 
 def physical(Z: Floats, criterion: str, most: int) -> Clustering:
     """The physical clustering of standardised, distinct rows."""
-    counts, labels = range(2, min(most, len(Z) // 4) + 1), np.zeros(len(Z), np.intp)
+    counts = range(2, min(most, len(Z) // 4) + 1)
+    labels = np.zeros(len(Z), np.intp)
     if not counts:
         return Clustering(shaped(Z, labels), np.zeros(1, np.intp), np.zeros(0), np.zeros(0))
-    balance, valleys, tree, found = BALANCES[criterion](Z, counts), np.full(len(counts), np.nan), linkage(Z, "ward"), {}
+    balance = BALANCES[criterion](Z, counts)
+    valleys = np.full(len(counts), np.nan)
+    tree = linkage(Z, "ward")
+    found = {}
     for place in np.flatnonzero(balance <= (0.25 if criterion == "centres" else 0.5)):
         units = shaped(Z, cut(tree, Z, counts[place]))
         trial = units.scores(Z).argmax(axis=1)
         if len(np.unique(trial)) == counts[place]:
-            valleys[place], found[place] = shallowest_valley(Z, trial), (units, trial)
+            valleys[place] = shallowest_valley(Z, trial)
+            found[place] = (units, trial)
     units = shaped(Z, labels)
     if (valleys > 2.2).any():
         units, labels = found[np.flatnonzero(valleys > 1)[-1]]
     elif found and (parts := shoulder(Z, found[min(found, key=balance.__getitem__)][0])) is not None:
-        units, labels = bells(Z, np.eye(parts.max() + 1)[parts]), parts
+        units = bells(Z, np.eye(parts.max() + 1)[parts])
+        labels = parts
     chains = chain_cuts(Z, counts[-1]) if len(Z) >= 40 else {}
     agreed = [k for k, value in zip(counts, by_chains(Z, counts) if chains else ()) if value == 0 and k in chains]
     if agreed and pd.crosstab(labels, chains[agreed[-1]]).max(axis=1).sum() < 0.97 * len(Z):
@@ -94,7 +101,8 @@ def working_rows(X: Floats, most: int = 2000) -> Floats:
 
 def standardiser(X: Floats, columns: Any = slice(None)) -> tuple[Floats, Floats]:
     """The `origin` and `axes` such that `(X - origin) @ axes` is these columns, standardised."""
-    origin, scales = X.mean(axis=0), 1 / _spread(X)
+    origin = X.mean(axis=0)
+    scales = 1 / _spread(X)
     used = np.arange(X.shape[1])[columns]
     used = used[scales[used] > 0] if scales[used].any() else used[:1]
     turn = (
@@ -119,7 +127,8 @@ def _lumpy(z: Floats) -> bool:
 
 
 def _features(X: Floats, criterion: str, most: int) -> Rows:
-    Z, everything = (X - X.mean(axis=0)) / _spread(X), np.arange(X.shape[1])
+    Z = (X - X.mean(axis=0)) / _spread(X)
+    everything = np.arange(X.shape[1])
     lumpy = np.flatnonzero([len(X) > 7 and _lumpy(Z[:600, [j]]) for j in everything])
     labels = max((_labels(X, columns, criterion, most) for columns in (everything, lumpy) if len(columns)), key=np.max)
     explained = np.bincount(labels) @ centres_of(Z, labels) ** 2 / len(X)
@@ -135,11 +144,11 @@ def _reduced(table: Table, n_centres: int) -> tuple[Any, Any, Floats]:
     groups = pd.DataFrame(np.c_[table.X, table.Y]).groupby(
         pairwise_distances_argmin((table.X - origin) @ axes, centres_of(Z, labels))
     )
-    means, sizes, m = groups.mean().reset_index(drop=True), groups.size().to_numpy(), len(table.inputs)
-    inputs, targets = (
-        means.iloc[:, :m].set_axis(list(table.inputs), axis=1),
-        means.iloc[:, m:].set_axis(list(table.targets), axis=1),
-    )
+    means = groups.mean().reset_index(drop=True)
+    sizes = groups.size().to_numpy()
+    m = len(table.inputs)
+    inputs = means.iloc[:, :m].set_axis(list(table.inputs), axis=1)
+    targets = means.iloc[:, m:].set_axis(list(table.targets), axis=1)
     return (
         inputs if table.named else inputs.to_numpy(),
         targets.iloc[:, 0] if table.flat else targets,
@@ -176,7 +185,9 @@ class OCC(ClusterMixin, TableEstimator):
     valleys_: Floats
 
     def __init__(self, criterion: str = "centres", *, max_clusters: int = 20, select_features: bool = False) -> None:
-        self.criterion, self.max_clusters, self.select_features = criterion, max_clusters, select_features
+        self.criterion = criterion
+        self.max_clusters = max_clusters
+        self.select_features = select_features
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find the physical clustering of the rows. `y` is ignored."""
@@ -193,17 +204,16 @@ class OCC(ClusterMixin, TableEstimator):
             found.owners[found.units.scores((rows - origin) @ axes).argmax(axis=1)], minlength=len(found.owners)
         )
         live = sizes[found.owners] > 0  # a bell can lose all its rows to its neighbours
-        self.origin_, self.axes_, self.units_ = origin, axes, Gaussians(*(part[live] for part in astuple(found.units)))
-        self.owners_, self.n_clusters_ = (
-            np.argsort(np.argsort(-sizes, kind="stable"))[found.owners[live]],
-            int((sizes > 0).sum()),
-        )
-        self.balance_, self.valleys_ = found.balance, found.valleys
+        self.origin_ = origin
+        self.axes_ = axes
+        self.units_ = Gaussians(*(part[live] for part in astuple(found.units)))
+        self.owners_ = np.argsort(np.argsort(-sizes, kind="stable"))[found.owners[live]]
+        self.n_clusters_ = int((sizes > 0).sum())
+        self.balance_ = found.balance
+        self.valleys_ = found.valleys
         self.labels_ = self._assign(values)
-        self.cluster_centers_, self.features_ = (
-            centres_of(values, self.labels_),
-            [names[j] for j in np.flatnonzero(axes.any(axis=1))],
-        )
+        self.cluster_centers_ = centres_of(values, self.labels_)
+        self.features_ = [names[j] for j in np.flatnonzero(axes.any(axis=1))]
         self._remember(names, hasattr(X, "columns"))
         return self
 
@@ -241,7 +251,8 @@ class OCC(ClusterMixin, TableEstimator):
 
     def plot_trees(self, X: Any, axes: Any = (None, None)) -> "list[Axes]":
         """Plot the tops of the trees of two halves of `X`, on a pair of axes."""
-        Z, drawn = self._standard(working_rows(self._rows(X))), []
+        Z = self._standard(working_rows(self._rows(X)))
+        drawn = []
         for name, rows, ax in zip("AB", next(halvings(len(Z), 1)), axes):
             tree = linkage(Z[rows], "ward")
             drawn.append(labelled_axes(ax, f"half {name}", "distance"))
@@ -253,10 +264,13 @@ class OCC(ClusterMixin, TableEstimator):
 
     def plot_clusters(self, X: Any, ax: "Axes | None" = None) -> "Axes":
         """Plot the rows by cluster: as they are if there are two columns, or else on two principal components."""
-        values, names = self._rows(X), self._inputs
-        points, labels = values, self._assign(values)
+        values = self._rows(X)
+        names = self._inputs
+        points = values
+        labels = self._assign(values)
         if len(names) != 2:
-            Z, names = np.pad(self._standard(values), [(0, 0), (0, 1)]), ("first component", "second component")
+            Z = np.pad(self._standard(values), [(0, 0), (0, 1)])
+            names = ("first component", "second component")
             points = Z @ np.linalg.eigh(Z.T @ Z)[1][:, [-1, -2]]
         ax = labelled_axes(ax, *names)
         x, y = points.T

@@ -75,7 +75,8 @@ class Event:
 def _fit_to_classes(counts: Floats, plain: Floats, left_out: Floats) -> Floats:
     """For each pair, the leave-one-out log-likelihood of the classes."""
     sizes = counts.sum(axis=(-1, -2), keepdims=True)
-    own, others = left_out * sizes, (plain * sizes).sum(axis=-3, keepdims=True) - plain * sizes
+    own = left_out * sizes
+    others = (plain * sizes).sum(axis=-3, keepdims=True) - plain * sizes
     total: Floats = (counts * np.log((own + 1e-300) / (own + others.clip(0) + 1e-300))).sum(axis=(-1, -2, -3))
     return total
 
@@ -88,7 +89,8 @@ def best_pairs(codes: Codes, sizes: Sequence[int], y: Rows, n_classes: int, most
         counts = _kernels.active.pair_counts(
             codes[i], codes[i + 1 :], y, sizes[i], max(sizes[i + 1 :]), n_classes
         ).astype(float)
-        plain, left_out = _pair_chances(counts, 0), _pair_chances(counts, 1)
+        plain = _pair_chances(counts, 0)
+        left_out = _pair_chances(counts, 1)
         gains = (_fit_to_classes(counts, plain[0], left_out[0]) - _fit_to_classes(counts, plain[1], left_out[1])).round(
             8
         )
@@ -103,21 +105,27 @@ _MOST_VALUES = 4_000_000  # of evidence, over the events, classes and working ro
 
 def weighed(events: Sequence[Event], codes: Codes, y: Rows, rule: str) -> list[Event]:
     """The events that earn a weight."""
-    sizes, single = events[0].counts.sum(axis=1), np.array([len(event.columns) == 1 for event in events])
+    sizes = events[0].counts.sum(axis=1)
+    single = np.array([len(event.columns) == 1 for event in events])
     rows = np.flatnonzero(sizes[y] > 2)
     weights = np.ones(len(rows))
     if len(rows) > (most := _MOST_VALUES // (len(sizes) * len(events))):
         order = np.lexsort((*codes[:, rows], y[rows]))
         taken, chances = sampled(order, rarity(np.eye(len(sizes))[y[rows]].T, weights), most)
-        rows, weights = rows[taken], chances.max() / chances
-    codes, truth = codes[:, rows], np.eye(len(sizes))[y[rows]].T
+        rows = rows[taken]
+        weights = chances.max() / chances
+    codes = codes[:, rows]
+    truth = np.eye(len(sizes))[y[rows]].T
     evidence = np.array([event.evidence(codes, rule, y[rows]).ravel() for event in events])
-    prior, scale = np.log(sizes + 1e-9)[:, None], np.sqrt((evidence**2).sum(axis=1) / 8 + 10)
+    prior = np.log(sizes + 1e-9)[:, None]
+    scale = np.sqrt((evidence**2).sum(axis=1) / 8 + 10)
 
     def loss(scaled: Floats) -> tuple[float, Floats]:
         w = scaled / scale
-        logs, mean = log_softmax((w @ evidence).reshape(truth.shape) + prior, axis=0), w[single].mean()
-        spread, pull = np.where(single, 10 * (w - mean), 20 * w), 2.0 * ~single
+        logs = log_softmax((w @ evidence).reshape(truth.shape) + prior, axis=0)
+        mean = w[single].mean()
+        spread = np.where(single, 10 * (w - mean), 20 * w)
+        pull = 2.0 * ~single
         value = -(truth * logs).sum(axis=0) @ weights + w @ spread / 2 + w @ pull + (mean - 1) ** 2 / 2
         return value, (
             evidence @ ((np.exp(logs) - truth) * weights).ravel() + spread + pull + single * (mean - 1) / single.sum()

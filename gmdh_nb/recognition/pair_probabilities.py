@@ -34,7 +34,8 @@ def _edges(X: Floats, levels: Levels, n_levels: int | None, pooled: bool) -> lis
 
     if pooled and not levels and few(X.ravel()):  # the columns are on one scale already
         return [level_edges(X.ravel(), 100)] * X.shape[1]
-    usual, labels = n_levels or (4 if len(X) < 300 else 6 if len(X) < 3000 else 8), dict(levels)
+    usual = n_levels or (4 if len(X) < 300 else 6 if len(X) < 3000 else 8)
+    labels = dict(levels)
     return [
         np.arange(0.5, len(labels[j]), dtype=float)
         if j in labels
@@ -93,12 +94,15 @@ def _grown(
         pairs = best_pairs(codes, sizes, y, n_classes, int(np.clip(2 * len(codes), 10, 100)))
         if layer < depth - 1:
             fresh = [pair for pair in pairs if pair.columns not in [voter.columns for voter in voters]][:8]
-            voters, codes, sizes = voters + fresh, _with_decisions(codes, fresh), sizes + [n_classes] * len(fresh)
+            voters = voters + fresh
+            codes = _with_decisions(codes, fresh)
+            sizes = sizes + [n_classes] * len(fresh)
     return voters, weighed(_singles(codes, sizes, y, n_classes) + pairs, codes, y, rule)
 
 
 def _depth(codes: Codes, sizes: list[int], y: Rows, n_classes: int, most: int, rule: str) -> int:
-    check, losses = variance_ranks(codes.T.astype(float), y.astype(float), None) % 3 == 1, list[float]()
+    check = variance_ranks(codes.T.astype(float), y.astype(float), None) % 3 == 1
+    losses = list[float]()
     while len(losses) < most and (len(losses) < 2 or losses[-1] < losses[-2]):
         voters, events = _grown(
             np.ascontiguousarray(codes[:, ~check]), sizes, y[~check], n_classes, len(losses) + 1, rule
@@ -195,12 +199,17 @@ class PairProbabilityClassifier(TableClassifier):
         max_layers: int = 1,
         progress: bool = True,
     ) -> None:
-        self.n_levels, self.counting, self.rule = n_levels, counting, rule
-        self.lags, self.max_layers, self.progress = lags, max_layers, progress
+        self.n_levels = n_levels
+        self.counting = counting
+        self.rule = rule
+        self.lags = lags
+        self.max_layers = max_layers
+        self.progress = progress
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan, tags.classifier_tags.poor_score = True, self.counting == "paper"
+        tags.input_tags.allow_nan = True
+        tags.classifier_tags.poor_score = self.counting == "paper"
         return tags
 
     @shown
@@ -213,20 +222,29 @@ class PairProbabilityClassifier(TableClassifier):
         if self.n_levels is not None:
             check_scalar(self.n_levels, "n_levels", Integral, min_val=2, max_val=100)
         check_scalar(self.max_layers, "max_layers", Integral, min_val=1, max_val=1 if self.counting == "paper" else 20)
-        labels, paper = find_levels(X), self.counting == "paper"
+        labels = find_levels(X)
+        paper = self.counting == "paper"
         table, classes = read_classes(X, y, read=reader(labels))
         check_scalar(self.lags, "lags", Integral, min_val=0, max_val=len(table.X) - 1)
         table, places = (table, np.arange(len(table.X))) if paper or self.lags else _entered_once(table)
-        edges, own = _edges(table.X, labels, self.n_levels, paper), table.Y[:, 0].astype(np.intp)
-        codes, rule = _coded(table.X, edges, self.lags), self.rule or ("sum" if paper else "product")
-        sizes, depth = [len(cuts) + 2 for cuts in edges] * (self.lags + 1), 1
+        edges = _edges(table.X, labels, self.n_levels, paper)
+        own = table.Y[:, 0].astype(np.intp)
+        codes = _coded(table.X, edges, self.lags)
+        rule = self.rule or ("sum" if paper else "product")
+        sizes = [len(cuts) + 2 for cuts in edges] * (self.lags + 1)
+        depth = 1
         if paper:
-            self.voters_, self.events_ = [], _singles(codes, [max(sizes)] * len(sizes), own, len(classes))
+            self.voters_ = []
+            self.events_ = _singles(codes, [max(sizes)] * len(sizes), own, len(classes))
         else:
             depth = _depth(codes, sizes, own, len(classes), self.max_layers, rule) if self.max_layers > 1 else 1
             self.voters_, self.events_ = _grown(codes, sizes, own, len(classes), depth, rule)
-        self.classes_, self.labels_, self.edges_, self.sizes_ = classes, labels, edges, np.bincount(own).astype(float)
-        self.n_layers_, self.settings_ = depth, Settings(self.counting, rule, self.lags)
+        self.classes_ = classes
+        self.labels_ = labels
+        self.edges_ = edges
+        self.sizes_ = np.bincount(own).astype(float)
+        self.n_layers_ = depth
+        self.settings_ = Settings(self.counting, rule, self.lags)
         self.loose_ = True
         self._remember(table.inputs, table.named)
         self.suspicion_ = 1 - self._chances(_with_decisions(codes, self.voters_), own)[places, own[places]]
@@ -261,7 +279,8 @@ class PairProbabilityClassifier(TableClassifier):
         The index gives the `kind`, single or pair, and the `event`. With the paper's counting the entries are counts.
         Otherwise they are weighed evidence, and with the prior's line they add up to the classes' log-probabilities.
         """
-        codes, (counting, rule, lags) = self._codes(X)[:, [row]], self.settings_
+        codes = self._codes(X)[:, [row]]
+        (counting, rule, lags) = self.settings_
         texts = _described(self, codes[:, 0])
         if counting == "paper":
             lines = _paper_lines(_pooled(self.events_, codes, lags)[..., 0], texts)
@@ -315,9 +334,12 @@ def _names(model: PairProbabilityClassifier) -> list[str]:
 
 def _described(model: PairProbabilityClassifier, codes: Codes) -> list[str]:
     """One row's single events in words."""
-    texts, names, m = [], _names(model), model.n_features_in_
+    texts = []
+    names = _names(model)
+    m = model.n_features_in_
     for k, (name, level) in enumerate(zip(names, codes.tolist())):
-        cuts, labels = [-np.inf, *model.edges_[k % m], np.inf], dict(model.labels_).get(k % m)
+        cuts = [-np.inf, *model.edges_[k % m], np.inf]
+        labels = dict(model.labels_).get(k % m)
         if k >= len(names) - len(model.voters_):
             texts.append(f"{name} = {model.classes_[level]}")
         elif not level or (labels and level > 1 and not labels[level - 2]):

@@ -26,7 +26,8 @@ from .units import Gaussians, bells
 # %% ../../nbs/10_recognition/03_perceptron.ipynb #1675525d
 def _units(X: Floats, codes: Rows, most: int) -> tuple[Rows, Rows]:
     """Each row's unit, and each unit's class."""
-    units, owners = np.zeros(len(X), np.intp), list[int]()
+    units = np.zeros(len(X), np.intp)
+    owners = list[int]()
     for c in track(range(codes.max() + 1), codes.max() + 1, "Classes"):
         found = OCC(max_clusters=most).fit(X[codes == c])
         own = renumbered(found.units_.scores((X[codes == c] - found.origin_) @ found.axes_).argmax(axis=1))
@@ -37,7 +38,8 @@ def _units(X: Floats, codes: Rows, most: int) -> tuple[Rows, Rows]:
 
 def _tuned(Z: Floats, members: Floats, right: NDArray[np.bool_], ranks: Rows) -> tuple[float, float]:
     """The pooling and sharpness with the least log-loss on held-out rows. `right` marks each row's class's units."""
-    losses, weights = {}, np.zeros(len(Z))
+    losses = {}
+    weights = np.zeros(len(Z))
     rows, taken = sampled(np.argsort(ranks, kind="stable"), rarity(right.T.astype(float), np.ones(len(Z))), 5000)
     weights[rows] = 1 / taken
     folds = [(fit, check[weights[check] > 0]) for fit, check in dealt(ranks, 5) if len(fit)]
@@ -75,7 +77,8 @@ class ClusterPerceptron(TableClassifier):
     outliers_: Rows = np.empty(0, np.intp)
 
     def __init__(self, max_clusters: int = 12, *, progress: bool = True) -> None:
-        self.max_clusters, self.progress = max_clusters, progress
+        self.max_clusters = max_clusters
+        self.progress = progress
 
     @shown
     def fit(self, X: Any, y: Any) -> Self:
@@ -85,14 +88,20 @@ class ClusterPerceptron(TableClassifier):
         if len(np.unique(cleaned.Y)) == len(classes):  # a class that is far out as a whole is no slip
             table = cleaned
         report(table)
-        codes, (origin, axes) = table.Y[:, 0].astype(np.intp), standardiser(table.X)
-        (units, owners), Z = _units(table.X, codes, self.max_clusters), (table.X - origin) @ axes
+        codes = table.Y[:, 0].astype(np.intp)
+        (origin, axes) = standardiser(table.X)
+        (units, owners) = _units(table.X, codes, self.max_clusters)
+        Z = (table.X - origin) @ axes
         members = np.eye(len(owners))[units]
         pooling, self.sharpness_ = _tuned(
             Z, members, codes[:, None] == owners, variance_ranks(table.X, table.Y[:, 0], None)
         )
-        self.origin_, self.axes_, self.units_, self.owners_ = origin, axes, bells(Z, members, pooling), owners
-        self.classes_, self.cluster_centers_ = classes, centres_of(table.X, units)
+        self.origin_ = origin
+        self.axes_ = axes
+        self.units_ = bells(Z, members, pooling)
+        self.owners_ = owners
+        self.classes_ = classes
+        self.cluster_centers_ = centres_of(table.X, units)
         self.outliers_ = np.array(table.outliers, np.intp)
         self._remember(table.inputs, table.named)
         return self

@@ -77,16 +77,19 @@ def mismatch(a: Rows, b: Rows, k: int) -> float:
 
 
 def _member_balance(a: Floats, b: Floats, counts: range) -> Floats:
-    first, second = linkage(a, "ward"), linkage(b, "ward")
+    first = linkage(a, "ward")
+    second = linkage(b, "ward")
     return np.array([mismatch(cut(first, a, k), cut(second, b, k), k) for k in counts])
 
 
 def dipoles(Z: Floats) -> Rows:
     """[dipole, 2]: disjoint pairs of rows, the shortest first."""
-    free, pairs = np.arange(len(Z)), []
+    free = np.arange(len(Z))
+    pairs = []
     while len(free) > 1:  # mutual nearest neighbours are just the pairs that a greedy pass would take
         distances = squareform(pdist(Z[free])) + np.diag(np.full(len(free), np.inf))
-        nearest, own = distances.argmin(axis=1), np.arange(len(free))
+        nearest = distances.argmin(axis=1)
+        own = np.arange(len(free))
         mutual = nearest[nearest] == own
         pairs.append(np.c_[free, free[nearest]][mutual & (own < nearest)])
         free = free[~mutual]
@@ -104,7 +107,8 @@ def by_dipoles(Z: Floats, counts: range) -> Floats:
 # %% ../../nbs/10_recognition/00_trees.ipynb #1ae24304
 def by_pointing(Z: Floats, counts: range) -> Floats:
     """The balance for each count of clusters."""
-    neighbours, values = KDTree(Z).query(Z, 2, p=1)[1][:, 1], []
+    neighbours = KDTree(Z).query(Z, 2, p=1)[1][:, 1]
+    values = []
     for divisor, share in (1, 0.25), (2, 0.5), (3, 0.75), (4, 1.0):
         columns = (discretised(column, max(2, len(Z) // divisor)) for column in Z.T)
         coarse = np.array([means[levels] for levels, means in columns]).T
@@ -122,11 +126,14 @@ BALANCES: dict[str, Callable[[Floats, range], Floats]] = {
 # %% ../../nbs/10_recognition/00_trees.ipynb #8573fe68
 def chain_cuts(Z: Floats, most: int) -> dict[int, Rows]:
     """For each count of large branches in the chain tree, their rows' labels."""
-    distances, n = squareform(pdist(Z)), len(Z)
+    distances = squareform(pdist(Z))
+    n = len(Z)
     reach = np.partition(distances, 4, axis=1)[:, 4]
     tree = linkage(squareform(np.maximum(distances, np.maximum.outer(reach, reach)), checks=False), "single")
-    sizes, least = np.r_[np.ones(n), tree[:, 3]], max(8, n // 20)
-    forks, cuts = tree[(sizes[tree[:, :2].astype(int)] >= least).all(axis=1), 2], {}
+    sizes = np.r_[np.ones(n), tree[:, 3]]
+    least = max(8, n // 20)
+    forks = tree[(sizes[tree[:, :2].astype(int)] >= least).all(axis=1), 2]
+    cuts = {}
     for height in forks[::-1][: most - 1]:
         labels = fcluster(tree, height * (1 - 1e-9), "distance")
         core = np.flatnonzero(np.bincount(labels)[labels] >= least)
@@ -140,11 +147,9 @@ def by_chains(Z: Floats, counts: range) -> Floats:
     """The balance of the chain trees for each count of clusters."""
     values = []
     for a, b in halvings(len(Z), 5):
-        first, second, nearest = (
-            chain_cuts(Z[a], counts[-1]),
-            chain_cuts(Z[b], counts[-1]),
-            cdist(Z[a], Z[b]).argmin(axis=1),
-        )
+        first = chain_cuts(Z[a], counts[-1])
+        second = chain_cuts(Z[b], counts[-1])
+        nearest = cdist(Z[a], Z[b]).argmin(axis=1)
         values.append([mismatch(first[k], second[k][nearest], k) if k in first and k in second else 1 for k in counts])
     balance: Floats = np.median(values, axis=0)
     return balance

@@ -34,7 +34,8 @@ class Gaussians:
 
 def bells(Z: Floats, members: Floats, pooling: float = 1.0) -> Gaussians:
     """The bells for these [row, bell] memberships. `pooling` times the width is the rows' worth of pull."""
-    (n, d), sizes = Z.shape, members.sum(axis=0) + 1e-9
+    (n, d) = Z.shape
+    sizes = members.sum(axis=0) + 1e-9
     centres = members.T @ Z / sizes[:, None]
     scatter = np.array([(Z - centre).T * share @ (Z - centre) for centre, share in zip(centres, members.T)])
     pooled = (scatter.sum(axis=0) + (d * np.trace(scatter.sum(axis=0)) / (n * d) + 1e-6 * n) * np.eye(d)) / (n + d)
@@ -50,36 +51,42 @@ def shaped(Z: Floats, labels: Rows, passes: int = 15) -> Gaussians:
     members = np.eye(labels.max() + 1)[labels]
     for _ in range(passes):
         found = bells(Z, members)
-        last, members = members, softmax(found.scores(Z), axis=1)
+        last = members
+        members = softmax(found.scores(Z), axis=1)
         if np.abs(members - last).max() < 0.01:
             break
     return found
 
 # %% ../../nbs/10_recognition/01_units.ipynb #78e93985
 def _depth(a: Floats, b: Floats, centres: Floats) -> float:
-    rest, step = np.vstack([a - centres[0], b - centres[1]]), centres[1] - centres[0]
+    rest = np.vstack([a - centres[0], b - centres[1]])
+    step = centres[1] - centres[0]
     scatter, (n, d) = rest.T @ rest, rest.shape
     direction = np.linalg.solve(
         scatter + (8 * np.trace(scatter) / n + 1e-9) * np.eye(d), step
     )  # drawn to the plain step
     places = (np.vstack([a, b]) - centres[0]) @ direction / (step @ direction)
     counts = np.exp(-0.5 * ((places[:, None] - [0, 1, 0.3, 0.4, 0.5, 0.6, 0.7]) / 0.15) ** 2).sum(axis=0)
-    peak, valley = counts[:2].min(), counts[2:].min()
+    peak = counts[:2].min()
+    valley = counts[2:].min()
     return float((peak - valley) / np.sqrt(0.71 * (peak + valley) + 1e-9))  # smooth counts vary by 0.71 of their mean
 
 
 def shallowest_valley(Z: Floats, labels: Rows) -> float:
     """The least depth between any two clusters, in standard deviations."""
-    centres, parts = centres_of(Z, labels), [Z[labels == c] for c in range(labels.max() + 1)]
+    centres = centres_of(Z, labels)
+    parts = [Z[labels == c] for c in range(labels.max() + 1)]
     return min(_depth(parts[a], parts[b], centres[[a, b]]) for a, b in combinations(range(len(parts)), 2))
 
 # %% ../../nbs/10_recognition/01_units.ipynb #45739b9c
 def shoulder(Z: Floats, units: Gaussians) -> Rows | None:
     """The rows' clusters, if these bells differ in height for a reason that no rescaling of the columns removes."""
-    (n, d), k = Z.shape, len(units.heights)
+    (n, d) = Z.shape
+    k = len(units.heights)
     if np.ptp(units.heights) < 2:
         return None
-    scores, labels = ndtri(rankdata(Z.round(9), axis=0) / (n + 1)), units.scores(Z).argmax(axis=1)
+    scores = ndtri(rankdata(Z.round(9), axis=0) / (n + 1))
+    labels = units.scores(Z).argmax(axis=1)
     several, one = (shaped(scores, start).scores(scores) for start in (labels, 0 * labels))
     gain = logsumexp(several, axis=1).sum() - one.sum()
     return renumbered(several.argmax(axis=1)) if gain > (k - 1) * (d + 1) * (d + 2) / 2 + 0.05 * n + 10 else None

@@ -80,10 +80,19 @@ class Combi(SortingRegressor):
         n_jobs: int | None = None,
         progress: bool = True,
     ) -> None:
-        self.degree, self.basis, self.criterion, self.cv = degree, basis, criterion, cv
-        self.max_terms, self.keep, self.refit = max_terms, keep, refit
-        self.refuse_above, self.n_jobs, self.progress = refuse_above, n_jobs, progress
-        self.prune, self.max_time, self.checkpoint = prune, max_time, checkpoint
+        self.degree = degree
+        self.basis = basis
+        self.criterion = criterion
+        self.cv = cv
+        self.max_terms = max_terms
+        self.keep = keep
+        self.refit = refit
+        self.refuse_above = refuse_above
+        self.n_jobs = n_jobs
+        self.progress = progress
+        self.prune = prune
+        self.max_time = max_time
+        self.checkpoint = checkpoint
 
     def _search(self, objective: Objective, max_size: int, few: int) -> list[Found]:
         def seeds(freedom: int) -> list[Found]:

@@ -30,12 +30,16 @@ class Ledger:
     """The structures that a heuristic has scored, and how many it has evaluated."""
 
     def __init__(self, objective: Objective, max_size: int) -> None:
-        self.objective, self.max_size, self.scores, self.n_models = objective, max_size, dict[Structure, float](), 0
+        self.objective = objective
+        self.max_size = max_size
+        self.scores = dict[Structure, float]()
+        self.n_models = 0
 
     def key(self, structure: Structure) -> float:
         """The criterion, as it compares across sizes."""
         if structure not in self.scores:
-            self.scores[structure], self.n_models = self.objective.score(structure), self.n_models + 1
+            self.scores[structure] = self.objective.score(structure)
+            self.n_models = self.n_models + 1
         return self.objective.key((self.scores[structure], structure))
 
     def best(self, few: int) -> list[Found]:
@@ -50,11 +54,14 @@ class Ledger:
 
     def additions(self, structure: Structure, columns: Sequence[int]) -> Floats:
         """The criterion with each of these columns added; as it stands, for those that it has."""
-        rest, keys = [j for j in columns if j not in structure], np.full(self.objective.n_free, self.key(structure))
+        rest = [j for j in columns if j not in structure]
+        keys = np.full(self.objective.n_free, self.key(structure))
         if rest:
             part = self.objective.within(rest, structure)
-            scores, factor = part.children(part.root, (), range(len(rest))), part.inflation[1]
-            keys[rest], self.n_models = scores * min(factor, 1e100), self.n_models + len(rest)
+            scores = part.children(part.root, (), range(len(rest)))
+            factor = part.inflation[1]
+            keys[rest] = scores * min(factor, 1e100)
+            self.n_models = self.n_models + len(rest)
         return keys[list(columns)]
 
     def adopt(self, found: list[Found], columns: Sequence[int], fixed: Structure = ()) -> None:
@@ -73,8 +80,15 @@ def screened(objective: Objective, structure: Structure, most: int) -> list[int]
     if objective.n_free <= 100 or not isinstance(objective, Compiled):
         return list(range(objective.n_free))
     lines = objective.projection.rows(objective.root[1:], 0)[0]
-    y, Z, n, taken, weak = lines[0], lines[1:], objective.projection.weights[0, 2], list(structure), 0
-    squares, products, left, Q = np.einsum("ij,ij->i", Z, Z), Z @ y, y @ y, np.empty((0, len(y)))
+    y = lines[0]
+    Z = lines[1:]
+    n = objective.projection.weights[0, 2]
+    taken = list(structure)
+    weak = 0
+    squares = np.einsum("ij,ij->i", Z, Z)
+    products = Z @ y
+    left = y @ y
+    Q = np.empty((0, len(y)))
     while True:
         gains = np.where(squares > 1e-9 * n, products**2 / squares.clip(1e-300), 0)
         if len(Q) == len(taken):
@@ -86,7 +100,9 @@ def screened(objective: Objective, structure: Structure, most: int) -> list[int]
             taken.append(int(gains.astype(np.float32).argmax()))
         q = Z[taken[len(Q)]] - Q @ Z[taken[len(Q)]] @ Q
         Q = np.vstack([Q, q := q / (np.linalg.norm(q) or 1)])
-        squares, products, left = squares - (shares := Z @ q) ** 2, products - shares * (q @ y), left - (q @ y) ** 2
+        squares = squares - (shares := Z @ q) ** 2
+        products = products - shares * (q @ y)
+        left = left - (q @ y) ** 2
 
 
 def eliminate(ledger: Ledger, freedom: int, few: int) -> None:
@@ -173,8 +189,16 @@ class Elimination(Heuristic):
         max_time: float | None = None,
         progress: bool = True,
     ) -> None:
-        self.degree, self.freedom, self.basis, self.criterion, self.cv = degree, freedom, basis, criterion, cv
-        self.max_terms, self.keep, self.refit, self.max_time, self.progress = max_terms, keep, refit, max_time, progress
+        self.degree = degree
+        self.freedom = freedom
+        self.basis = basis
+        self.criterion = criterion
+        self.cv = cv
+        self.max_terms = max_terms
+        self.keep = keep
+        self.refit = refit
+        self.max_time = max_time
+        self.progress = progress
 
     def _explore(self, ledger: Ledger, few: int) -> None:
         eliminate(ledger, whole(self.freedom, "freedom", 1, 10_000), few)

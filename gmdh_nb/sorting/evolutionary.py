@@ -24,7 +24,9 @@ class Breeder:
     """Random changes to structures of at most `most` of `m` terms."""
 
     def __init__(self, m: int, most: int, rng: Generator) -> None:
-        self.m, self.most, self.rng = m, most, rng
+        self.m = m
+        self.most = most
+        self.rng = rng
         self.promising = np.arange(m)  # half of all new terms come from these
 
     def tidied(self, genes: Rows) -> Rows:
@@ -51,8 +53,10 @@ class Breeder:
 
     def mutated(self, genes: Rows, rates: Any = 1.0) -> Rows:
         """Each structure, with this probability, gains a term, loses one, or both."""
-        count, kinds = len(genes), self.rng.integers(0, 3, len(genes))
-        chosen, genes = self.rng.random(count) < rates, genes.copy()
+        count = len(genes)
+        kinds = self.rng.integers(0, 3, len(genes))
+        chosen = self.rng.random(count) < rates
+        genes = genes.copy()
         places = (self.rng.random(count) * (genes < self.m).sum(axis=1)).astype(int)
         genes[(losers := np.flatnonzero(chosen & (kinds > 0))), places[losers]] = self.m
         guided = self.rng.random(count) < 0.5
@@ -81,14 +85,17 @@ def genetic(breeder: Breeder, genes: Rows, score: Score) -> Iterator[Rows]:
 
 def swarm(breeder: Breeder, genes: Rows, score: Score) -> Iterator[Rows]:
     """The best structure that any particle has visited, after each move."""
-    count, own, values = len(genes), genes, rounded(score(genes))
+    count = len(genes)
+    own = genes
+    values = rounded(score(genes))
     while True:
         yield own[values.argmin()]
         friends = breeder.rng.integers(0, count, (count, 3))
         leaders = own[friends[np.arange(count), values[friends].argmin(axis=1)]]
         genes = breeder.mutated(breeder.mixed(breeder.mixed(genes, own, 0.8), leaders, 0.4))
         new = rounded(score(genes))
-        own, values = breeder.joined(own, genes)[np.arange(count) + count * (new < values)], np.minimum(new, values)
+        own = breeder.joined(own, genes)[np.arange(count) + count * (new < values)]
+        values = np.minimum(new, values)
 
 
 def clonal(breeder: Breeder, genes: Rows, score: Score) -> Iterator[Rows]:
@@ -149,15 +156,28 @@ class CombiGA(Heuristic):
         max_time: float | None = None,
         progress: bool = True,
     ) -> None:
-        self.degree, self.strategy, self.population, self.patience = degree, strategy, population, patience
-        self.random_state, self.basis, self.criterion, self.cv = random_state, basis, criterion, cv
-        self.max_terms, self.keep, self.refit, self.max_time, self.progress = max_terms, keep, refit, max_time, progress
+        self.degree = degree
+        self.strategy = strategy
+        self.population = population
+        self.patience = patience
+        self.random_state = random_state
+        self.basis = basis
+        self.criterion = criterion
+        self.cv = cv
+        self.max_terms = max_terms
+        self.keep = keep
+        self.refit = refit
+        self.max_time = max_time
+        self.progress = progress
 
     def _explore(self, ledger: Ledger, few: int) -> None:
         if self.strategy not in STRATEGIES:
             raise ValueError(f"strategy must be one of {list(STRATEGIES)}, not {self.strategy!r}.")
-        m, patience = ledger.objective.n_free, whole(self.patience, "patience")
-        breeder, best, stale = Breeder(m, ledger.max_size, _generator(self.random_state)), np.inf, 0
+        m = ledger.objective.n_free
+        patience = whole(self.patience, "patience")
+        breeder = Breeder(m, ledger.max_size, _generator(self.random_state))
+        best = np.inf
+        stale = 0
 
         def score(genes: Rows) -> Floats:
             sizes = (genes < m).sum(axis=1).tolist()

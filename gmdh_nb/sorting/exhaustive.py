@@ -57,7 +57,8 @@ def _unit_columns(projection: Projection, k: int) -> tuple[Floats, Floats]:
 
 
 def _rank_and_trust(projection: Projection) -> tuple[int, bool]:
-    rank, trusted = 0, all(fold.kind != LEAVE_ONE_OUT for fold in projection.folds)
+    rank = 0
+    trusted = all(fold.kind != LEAVE_ONE_OUT for fold in projection.folds)
     for k in range(len(projection.folds)):
         fit, _ = _unit_columns(projection, k)
         fit[0] /= np.sqrt(projection.weights[k, 2])
@@ -73,7 +74,9 @@ def _gram_matrices(projection: Projection) -> Walks:
     for k, (fold, (fit, carried)) in enumerate(zip(projection.folds, columns)):
         G = fit @ fit.T
         if fold.kind == DIFFERENCE:
-            G2, other, weight = columns[k - 1][0] @ columns[k - 1][0].T, columns[k - 1][1], fold.on_carried
+            G2 = columns[k - 1][0] @ columns[k - 1][0].T
+            other = columns[k - 1][1]
+            weight = fold.on_carried
             walks += [(weight, [G, carried @ carried.T]), (weight, [G2, other @ other.T])]
             walks.append((-2 * weight, [G, carried @ other.T, G2, other @ carried.T]))
         elif fold.on_carried:
@@ -87,7 +90,8 @@ def _gram_walker(walks: Walks, max_size: int, few: int) -> Walker:
     m = len(walks[0][1][0]) - 1
     lower = np.tri(m + 1, dtype=bool)
     matrices = np.array([matrix[lower] for _, group in walks for matrix in group])
-    kinds, weights = np.array([len(group) for _, group in walks], np.intc), np.array([weight for weight, _ in walks])
+    kinds = np.array([len(group) for _, group in walks], np.intc)
+    weights = np.array([weight for weight, _ in walks])
     return Walker(
         partial(_walk_gram, matrices, kinds, weights, m), m, max_size, few, gram_seconds(m, max_size, len(matrices))
     )
@@ -95,7 +99,8 @@ def _gram_walker(walks: Walks, max_size: int, few: int) -> Walker:
 # %% ../../nbs/06_sorting/02_exhaustive.ipynb #196ab99b
 def _confirmed(objective: Objective, found: list[Found], walker: Walker) -> tuple[list[Found], int]:
     """The finalists with accurate scores, and the largest size at which rounding may have hidden a better one."""
-    rescored, max_size = [(objective.score(structure), structure) for _, structure in found], walker.max_size
+    rescored = [(objective.score(structure), structure) for _, structure in found]
+    max_size = walker.max_size
     pairs: list[list[tuple[float, float]]] = [[] for _ in range(max_size + 1)]
     for (rough, structure), (value, _) in zip(found, rescored):
         pairs[len(structure)].append((rough, value))
@@ -145,7 +150,8 @@ def search_all(
 
     `seeds(freedom)` gives good structures quickly. Pruning keeps only the best of each size, and the `few` of all.
     """
-    m, known = objective.n_free, list[Found]()
+    m = objective.n_free
+    known = list[Found]()
     checkpoint = None if job.checkpoint is None else Checkpoint(job.checkpoint, objective, max_size, few)
 
     def run(walker: Walker, stage: Any, job: Job = job) -> tuple[list[Found], bool]:
@@ -168,7 +174,8 @@ def search_all(
         max_size = min(max_size, rank)
         if trusted:
             check_memory(8 * (max_size + 4) * len(projection.folds) * (m + 1) ** 2, "Use Multi, or fewer terms.")
-            walks, stage = _gram_matrices(projection), ()
+            walks = _gram_matrices(projection)
+            stage = ()
             walker = _gram_walker(walks, max_size, max(few, 10))  # enough finalists to measure the rounding
             signed = any(min(fold.on_fit, fold.on_carried) < 0 for fold in projection.folds)
             if (
@@ -186,7 +193,8 @@ def search_all(
             found, max_size = _confirmed(objective, rough, walker)
             if not whole:
                 return found
-            known[:], sure = found, [entry for entry in found if len(entry[1]) > max_size]
+            known[:] = found
+            sure = [entry for entry in found if len(entry[1]) > max_size]
     check_memory((max_size + 2) * projection.root.nbytes, "Use Multi, max_terms, or a criterion other than 'press'.")
     found, _ = run(Walker(partial(_walk_rows, projection), m, max_size, few, objective.seconds()), "rows")
     return list({entry[1]: entry for entry in found + sure}.values())

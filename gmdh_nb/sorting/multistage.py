@@ -40,7 +40,8 @@ def _best_children(survivors: Sequence[_Survivor], freedom: int) -> dict[Structu
     best: dict[Structure, tuple[float, _Survivor, int]] = {}
     for index in np.argsort(rounded(scores), axis=None, kind="stable"):
         row, position = divmod(int(index), scores.shape[1])
-        parent, score = survivors[row], float(scores[row, position])
+        parent = survivors[row]
+        score = float(scores[row, position])
         if len(best) == freedom or score == math.inf:
             break
         best.setdefault(tuple(sorted((*parent.structure, parent.rest[position]))), (score, parent, position))
@@ -48,7 +49,8 @@ def _best_children(survivors: Sequence[_Survivor], freedom: int) -> dict[Structu
 
 
 def _grown(objective: Objective, structure: Structure, parent: _Survivor, position: int) -> tuple[Structure, _Survivor]:
-    rest, state = parent.rest[:position] + parent.rest[position + 1 :], objective.take(parent.state, position)
+    rest = parent.rest[:position] + parent.rest[position + 1 :]
+    state = objective.take(parent.state, position)
     return structure, _Survivor(structure, rest, state, objective.children(state, structure, rest))
 
 # %% ../../nbs/06_sorting/04_multistage.ipynb #a74ee405
@@ -71,7 +73,8 @@ def search_stages(objective: Objective, max_size: int, freedom: int, patience: i
     check_memory(2 * width * (getattr(root, "nbytes", 0) + 50 * m), "Lower the freedom, or use fewer terms or splits.")
     n_workers = 1 if root is None else workers(n_jobs if root.size > 1e5 else 1, width * m * objective.seconds())
     survivors = [_Survivor((), list(range(m)), root, objective.children(root, (), range(m)))]
-    best, stale = objective.key(found[0]), 0
+    best = objective.key(found[0])
+    stale = 0
     for size in track(range(1, max_size + 1), max_size, "Growing"):
         children = _best_children(survivors, freedom)
         stage: list[Found] = [(score, structure) for structure, (score, _, _) in children.items()]
@@ -120,9 +123,18 @@ class Multi(SortingRegressor):
         n_jobs: int | None = None,
         progress: bool = True,
     ) -> None:
-        self.degree, self.freedom, self.patience, self.basis = degree, freedom, patience, basis
-        self.criterion, self.cv, self.max_terms, self.keep = criterion, cv, max_terms, keep
-        self.refit, self.max_time, self.n_jobs, self.progress = refit, max_time, n_jobs, progress
+        self.degree = degree
+        self.freedom = freedom
+        self.patience = patience
+        self.basis = basis
+        self.criterion = criterion
+        self.cv = cv
+        self.max_terms = max_terms
+        self.keep = keep
+        self.refit = refit
+        self.max_time = max_time
+        self.n_jobs = n_jobs
+        self.progress = progress
 
     def _check(self, table: Table, terms: Mapping[str, Expr], kept: Sequence[int], max_size: int) -> None:
         check_scalar(self.freedom, "freedom", Integral, min_val=1)

@@ -28,7 +28,8 @@ def dual(H: Floats) -> Floats | None:
     norms = np.sqrt(np.diag(H)[1:].clip(0))
     if not norms.all():
         return None
-    unit, products = H[1:, 1:] / np.outer(norms, norms), H[1:, 0] / norms
+    unit = H[1:, 1:] / np.outer(norms, norms)
+    products = H[1:, 0] / norms
     least = np.linalg.eigvalsh(unit)[0]
     if least < 1e-8:
         return None
@@ -49,17 +50,18 @@ class Pruner(Walker):
 
     def __init__(self, plain: Walker, walks: Walks, duals: Floats, objective: Objective, seeds: list[Found]) -> None:
         super().__init__(plain.walk, plain.m, plain.max_size, plain.few, plain.seconds)
-        self.weights, m = np.array([weight for weight, _ in walks]), self.m
+        self.weights = np.array([weight for weight, _ in walks])
+        m = self.m
         costs = self.weights @ (duals[:, 0, 1:] ** 2 / duals.diagonal(0, 1, 2)[:, 1:])[:, ::-1]
         self.order = np.argsort(-np.where(costs > 1e-14, costs, 0).astype(np.float32), kind="stable").tolist()
         rows = np.array([0, *(m - j for j in self.order[::-1])])
-        lower, self.square = np.tri(m + 1, dtype=bool), duals[:, rows[:, None], rows]
+        lower = np.tri(m + 1, dtype=bool)
+        self.square = duals[:, rows[:, None], rows]
         self.matrices = np.array([matrix[rows[:, None], rows][lower] for _, group in walks for matrix in group])
-        self.kinds, self.duals = (
-            np.array([len(group) for _, group in walks], np.intc),
-            np.ascontiguousarray(self.square[:, lower]),
-        )
-        self.inflation, self.seeds = np.array(objective.inflation[: self.max_size + 1]), seeds
+        self.kinds = np.array([len(group) for _, group in walks], np.intc)
+        self.duals = np.ascontiguousarray(self.square[:, lower])
+        self.inflation = np.array(objective.inflation[: self.max_size + 1])
+        self.seeds = seeds
         self.step = 0.45e-9 * (len(self.matrices) + len(walks))  # the seconds in a unit of the kernel's work
         self.learn([])
         if self.expected > 1:
@@ -67,8 +69,10 @@ class Pruner(Walker):
 
     def learn(self, found: list[Found]) -> None:
         known = {structure: value for value, structure in self.seeds + found if len(structure) <= self.max_size}
-        sizes, values = np.array([*map(len, known)]), np.array([*known.values()])
-        best, keys = np.full(self.max_size + 1, np.inf), np.sort(values * self.inflation[sizes])
+        sizes = np.array([*map(len, known)])
+        values = np.array([*known.values()])
+        best = np.full(self.max_size + 1, np.inf)
+        keys = np.sort(values * self.inflation[sizes])
         np.minimum.at(best, sizes, values)
         among_the_top = keys[self.few - 1] / self.inflation if len(keys) >= self.few else np.inf
         self.ceilings = np.maximum(best, among_the_top) * (1 + 1e-4) + 1e-9
@@ -87,17 +91,19 @@ class Pruner(Walker):
 
     def _foreseen(self) -> float:
         """An estimate of the kernel's work."""
-        rng, sizes, lanes = (
-            np.random.default_rng(0),
-            np.arange(self.max_size + 1),
-            1 if self.m > 100 else _kernels.active.lanes,
-        )
-        duals, depths, shares, work = self.square[None], np.zeros(1, int), np.ones(1), 0.0
+        rng = np.random.default_rng(0)
+        sizes = np.arange(self.max_size + 1)
+        lanes = 1 if self.m > 100 else _kernels.active.lanes
+        duals = self.square[None]
+        depths = np.zeros(1, int)
+        shares = np.ones(1)
+        work = 0.0
         sample = int(np.clip(2e6 / self.square.size, 50, 1000))
         for r in range(self.m, -1, -1):
             extra, bounds = sizes - depths[:, None], -duals[:, :, 0, 0] @ self.weights
             room = np.where((bounds[:, None] < self.ceilings) & (extra <= r), extra, 0).max(axis=1).clip(0)
-            models, done = comb(r, np.arange(r + 1)).cumsum()[room], (r < 9 + math.log2(lanes)) | (room <= 2)
+            models = comb(r, np.arange(r + 1)).cumsum()[room]
+            done = (r < 9 + math.log2(lanes)) | (room <= 2)
             work += float(shares @ np.where(done, np.where(room > 2, 4 * 2.0**r / lanes, 4 * models), r * r))
             if done.all():
                 break
@@ -106,7 +112,8 @@ class Pruner(Walker):
             drawn = rng.random(len(chances)) < chances
             kept = np.flatnonzero(~done)[drawn]
             duals = np.concatenate([duals[kept, :, :-1, :-1], skipped(duals[kept])])
-            depths, shares = np.r_[depths[kept] + 1, depths[kept]], np.tile(shares[kept] / chances[drawn], 2)
+            depths = np.r_[depths[kept] + 1, depths[kept]]
+            shares = np.tile(shares[kept] / chances[drawn], 2)
         return float(work)
 
 

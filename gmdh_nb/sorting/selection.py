@@ -136,7 +136,8 @@ class SelectedModel(SearchRegressor):
         """Plot the criterion against the number of terms."""
         k = self._output(output)
         selection = self.selections_[k]
-        sizes, values = [len(terms) for _, terms in selection.path], [value for value, _ in selection.path]
+        sizes = [len(terms) for _, terms in selection.path]
+        values = [value for value, _ in selection.path]
         return plots.plot_path(
             sizes, values, len(selection.terms), ("terms", f"{selection.path_criterion} criterion"), ax
         )
@@ -179,8 +180,10 @@ def _effects(sample: Sample, terms: list[int], w: Floats) -> tuple[tuple[int, fl
 def _fitted(sample: Sample, factor: Floats, terms: list[int], n_kept: int) -> tuple[dict[str, Any], Expr, int]:
     """A Selection's fields for these terms, their sum as an expression, and the digits that it needs."""
     level, *unsorted = least_squares(sample, factor, terms, n_kept)  # kept terms first, so that no other masks them
-    w, terms = np.array(unsorted)[np.argsort(terms)], sorted(terms)
-    columns, scale = np.array(terms, np.intp) + 1, float(sample.spread[-1])
+    w = np.array(unsorted)[np.argsort(terms)]
+    terms = sorted(terms)
+    columns = np.array(terms, np.intp) + 1
+    scale = float(sample.spread[-1])
     coef = w * scale / sample.spread[columns]
     expr, intercept, digits = linear_sum(
         [sample.terms[j] for j in terms],
@@ -325,7 +328,8 @@ class SortingRegressor(SelectedModel):
         found = self._search(objective, min(max_size, objective.max_size), few) or [(np.inf, ())]
         ranked = objective.best_first(found)
         by_size = groupby(sorted(ranked, key=lambda entry: len(entry[1])), lambda entry: len(entry[1]))
-        path, top = _rows(problem, objective, [next(entries) for _, entries in by_size]), ranked[:few]
+        path = _rows(problem, objective, [next(entries) for _, entries in by_size])
+        top = ranked[:few]
         if second is not None:
             objective = bind(second, problem)
             top = objective.best_first((objective.score(structure), structure) for _, structure in top)

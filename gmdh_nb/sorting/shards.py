@@ -64,7 +64,11 @@ class Walker:
     """A way to search shards of `m` terms, at some `seconds` a model."""
 
     def __init__(self, walk: Callable[..., list[Found]], m: int, max_size: int, few: int, seconds: float) -> None:
-        self.walk, self.m, self.max_size, self.few, self.seconds = walk, m, max_size, few, seconds
+        self.walk = walk
+        self.m = m
+        self.max_size = max_size
+        self.few = few
+        self.seconds = seconds
         self.budget = max(SHARD_SECONDS / seconds, 16)
         self.expected = min(self.count(((), 0)), 10**300) * seconds
 
@@ -73,7 +77,8 @@ class Walker:
 
     def advance(self, shard: Shard) -> tuple[list[Found], list[Shard], float]:
         """Work on a shard for a moment: what was found, what is left, and the seconds that should have taken."""
-        (prefix, start), count = shard, self.count(shard)
+        (prefix, start) = shard
+        count = self.count(shard)
         if count > self.budget:
             return [], halves(shard), 0
         return self.walk(prefix, start, self.max_size, self.few), [], count * self.seconds
@@ -87,7 +92,10 @@ class Walker:
 
 
 def _work(walker: Walker, stack: list[Shard], seconds: float) -> tuple[list[Found], list[Shard], float]:
-    end, stack, found, done = time.monotonic() + seconds, list(stack), list[Found](), 0.0
+    end = time.monotonic() + seconds
+    stack = list(stack)
+    found = list[Found]()
+    done = 0.0
     while stack and not (done and time.monotonic() > end):
         leaders, rest, work = walker.advance(stack.pop())
         found, done = found + leaders, done + work
@@ -106,10 +114,12 @@ def _dealt(walker: Walker, pending: list[Shard], n: int) -> list[list[Shard]]:
         largest = max(pending, key=walker.count)
         if walker.count(largest) > budget:
             pending = [shard for shard in pending if shard != largest] + halves(largest)
-    shares, loads = [list[Shard]() for _ in range(min(n, len(pending)))], [0] * min(n, len(pending))
+    shares = [list[Shard]() for _ in range(min(n, len(pending)))]
+    loads = [0] * min(n, len(pending))
     for shard in sorted(pending, key=walker.count, reverse=True):
         k = loads.index(min(loads))
-        shares[k], loads[k] = [*shares[k], shard], loads[k] + min(walker.count(shard), 100 * int(walker.budget))
+        shares[k] = [*shares[k], shard]
+        loads[k] = loads[k] + min(walker.count(shard), 100 * int(walker.budget))
     return shares
 
 # %% ../../nbs/06_sorting/00_shards.ipynb #d3e5937c
@@ -143,13 +153,16 @@ class Checkpoint:
 
 def search_shards(walker: Walker, job: Job, checkpoint: Checkpoint | None, stage: Any) -> tuple[list[Found], bool]:
     """The best few of each size, and whether the whole tree was searched."""
-    pending, found, done = list[Shard]([((), 0)]), list[Found](), 0.0
+    pending = list[Shard]([((), 0)])
+    found = list[Found]()
+    done = 0.0
     if checkpoint and (state := checkpoint.read(stage)):
         pending, found, done = state
 
     def waves() -> Iterator[float]:
         nonlocal pending, found, done
-        n, written = workers(job.n_jobs, walker.expected, True), time.monotonic()
+        n = workers(job.n_jobs, walker.expected, True)
+        written = time.monotonic()
         probing = job.timed or type(walker) is not Walker  # then a short first wave may be all that is needed
         seconds = 2 * SHARD_SECONDS if probing else 0.25
         yield done
@@ -159,8 +172,10 @@ def search_shards(walker: Walker, job: Job, checkpoint: Checkpoint | None, stage
             walker.learn(found)
             tasks = [(walker, stack, seconds) for stack in _dealt(walker, pending, n if wave or not probing else 1)]
             leaders, stacks, work = zip(*run_tasks(_work, tasks, len(tasks), "threads"))
-            pending, found = [*chain(*stacks)], best_of_each_size(chain(found, *leaders), walker.few)
-            seconds, done = min(2 * seconds, 0.25), done + sum(work)
+            pending = [*chain(*stacks)]
+            found = best_of_each_size(chain(found, *leaders), walker.few)
+            seconds = min(2 * seconds, 0.25)
+            done = done + sum(work)
             if checkpoint and time.monotonic() > written + 1:
                 checkpoint.write(stage, pending, found, done)
                 written = time.monotonic()

@@ -52,7 +52,9 @@ def _window(Z: Floats) -> Floats:
 
 def rehearsals(gaps: NDArray[np.bool_]) -> Iterator[NDArray[np.bool_]]:
     """Up to four sets of known cells to hide, shaped like the real gaps."""
-    rng, count, known = np.random.default_rng(0), 0, (~gaps).sum(axis=(0, 1))
+    rng = np.random.default_rng(0)
+    count = 0
+    known = (~gaps).sum(axis=(0, 1))
     turned = gaps.swapaxes(0, 1)[np.ix_(*(np.arange(a) * b // a for a, b in [gaps.shape[:2], gaps.shape[1::-1]]))]
     moved = [np.roll(gaps, rng.integers(0, gaps.shape[:2]), (0, 1)) for _ in range(6)]
     for place, copy in enumerate([gaps[::-1, ::-1], turned, turned[::-1, ::-1], *moved, rng.random(gaps.shape) < 0.15]):
@@ -78,11 +80,14 @@ def _candidates(Z: Floats) -> dict[str, Stencil]:
 
 def trial_errors(Z: Floats, names: list[str]) -> tuple[Floats, Floats, Floats]:
     """[template, hidden cell]: errors in the rehearsals, NaN if it could not be fitted; their depths and variables."""
-    errors, deep, variables = [np.empty((len(names), 0))], [np.empty(0)], [np.empty(0)]
+    errors = [np.empty((len(names), 0))]
+    deep = [np.empty(0)]
+    variables = [np.empty(0)]
     for hidden in rehearsals(np.isnan(Z)):
         shown = np.where(hidden, np.nan, Z)
         centre = np.nan_to_num(shown).sum(axis=(0, 1)) / (~np.isnan(shown)).sum(axis=(0, 1)).clip(1)
-        stencils, rimmed = _candidates(shown - centre), _rimmed(shown - centre)
+        stencils = _candidates(shown - centre)
+        rimmed = _rimmed(shown - centre)
         fills = [_inner(stencils[name].fill(rimmed)) if name in stencils else Z * np.nan for name in names]
         errors.append(np.array([(fill + centre - Z)[hidden] for fill in fills]))
         deep.append(depths(np.isnan(shown))[hidden])
@@ -107,11 +112,13 @@ def _far_filled(Z: Floats) -> Floats:
 def filled(Z: Floats, stencils: list[Stencil], weights: Floats) -> Floats:
     """The weighted mean of the templates' fills of a centred grid."""
     tile, lap = 128, 16
-    rimmed, result = _rimmed(_far_filled(Z) if max(Z.shape[:2]) > tile else Z), _rimmed(0 * Z)
+    rimmed = _rimmed(_far_filled(Z) if max(Z.shape[:2]) > tile else Z)
+    result = _rimmed(0 * Z)
     edges = [[0, *range(tile + RIM, length + RIM, tile), length + 2 * RIM] for length in Z.shape[:2]]
     tiles = list(product(*(pairwise(cuts) for cuts in edges)))
     for (top, bottom), (left, right) in track(tiles, len(tiles), "Tiles"):
-        i, j = max(0, top - lap), max(0, left - lap)
+        i = max(0, top - lap)
+        j = max(0, left - lap)
         part = rimmed[i : bottom + lap, j : right + lap]
         fill = sum(w * stencil.fill(part) for w, stencil in zip(weights, stencils)) if np.isnan(part).any() else part
         result[top:bottom, left:right] = np.asarray(fill)[top - i : bottom - i, left - j : right - j]
@@ -129,12 +136,11 @@ def _error_curve(errors: Floats, deep: Floats) -> tuple[float, float]:
     rings = np.rint(deep).astype(int)
     counts = np.bincount(rings)
     seen = np.flatnonzero(counts)
-    x, y, w = (
-        np.log(seen),
-        np.log(np.bincount(rings, errors**2)[seen] / counts[seen] + 1e-30) / 2,
-        np.sqrt(counts[seen]),
-    )
-    x0, y0 = np.average(x, weights=w), np.average(y, weights=w)
+    x = np.log(seen)
+    y = np.log(np.bincount(rings, errors**2)[seen] / counts[seen] + 1e-30) / 2
+    w = np.sqrt(counts[seen])
+    x0 = np.average(x, weights=w)
+    y0 = np.average(y, weights=w)
     power = float(np.clip((w @ ((x - x0) * (y - y0)) + 1) / (w @ (x - x0) ** 2 + 1), 0, 2))
     return float(np.exp(y0 - power * x0)), power
 
@@ -162,12 +168,14 @@ class FieldExtrapolator(Estimator):
     curves_: Floats
 
     def __init__(self, *, margin: int = 0, progress: bool = True) -> None:
-        self.margin, self.progress = margin, progress
+        self.margin = margin
+        self.progress = progress
 
     def _read(self, grid: Any) -> Floats:
         if np.ndim(grid) not in (2, 3) or not np.size(grid) or np.shape(grid)[2:] > (8,):
             raise ValueError(f"A grid is [row, column], or [row, column, up to 8 variables]; not {np.shape(grid)}.")
-        shape, margin = np.shape(grid), whole(self.margin, "margin", 0, 2000)
+        shape = np.shape(grid)
+        margin = whole(self.margin, "margin", 0, 2000)
         table = np.ma.asanyarray(grid).reshape(shape[0], -1) if len(shape) == 3 else grid
         Z = as_columns(table, gaps=True)[0].reshape(*shape[:2], -1)
         if (empty := np.isnan(Z).all(axis=(0, 1))).any():
@@ -194,14 +202,18 @@ class FieldExtrapolator(Estimator):
         stencils = _candidates(Z)
         errors, deep, variables = trial_errors(_window(Z), list(stencils))
         tried = np.array([not errors.size or not np.isnan(row).all() for row in errors])
-        names, errors = [name for name, kept in zip(stencils, tried) if kept], errors[tried]
+        names = [name for name, kept in zip(stencils, tried) if kept]
+        errors = errors[tried]
         shared = ~np.isnan(errors).any(axis=0)
-        errors, deep, variables = errors[:, shared], deep[shared], variables[shared]
+        errors = errors[:, shared]
+        deep = deep[shared]
+        variables = variables[shared]
         squares = np.square(errors).sum(axis=1) / max(len(deep), 1)
         weights = softly_best(squares + 1e-14, 1 + 0.008 * np.sum(deep**-3.0))
         weights = np.where(weights >= 0.15 * weights.max(), weights, 0)
         self.stencils_ = [stencils[name] for name, w in zip(names, weights) if w]
-        self.weights_, self.errors_ = weights[weights > 0] / weights.sum(), dict(zip(names, np.sqrt(squares).tolist()))
+        self.weights_ = weights[weights > 0] / weights.sum()
+        self.errors_ = dict(zip(names, np.sqrt(squares).tolist()))
         blended = weights @ errors / weights.sum()
         own = [(variables == v) | (v not in variables) for v in range(Z.shape[2])]
         self.spread_ = spread

@@ -31,7 +31,8 @@ if TYPE_CHECKING:
 # %% ../../nbs/12_systems/01_osa.ipynb #964b65d8
 def _equation(shared: Correlations, i: int, present: frozenset[int], k: int) -> tuple[float, Equation]:
     """The best equation for a variable, and its criterion. A link to another variable costs more than an own lag."""
-    n, offered = shared.n, np.array([*sorted(present), *range(k, len(shared.live))])
+    n = shared.n
+    offered = np.array([*sorted(present), *range(k, len(shared.live))])
     link = np.log(n) + 2 * np.log(len(shared.live) * k / 3)  # so that all the system's chances seldom give a false one
     costs = np.where(np.arange(len(shared.live)) % k == i, np.log(n), link)
     found = shared.leaders(i, offered[shared.live[offered]], 2)
@@ -71,7 +72,9 @@ class System:
 
     def given(self, variables: list[int]) -> Template:
         """The solved system in which these variables copy further columns, in place of their own equations."""
-        old, k, m = self.template, len(self.template.centre), len(variables)
+        old = self.template
+        k = len(self.template.centre)
+        m = len(variables)
         coef = np.hstack([old.coef[0], np.zeros((k, m))])
         coef[variables] = np.eye(coef.shape[1])[len(old.terms) :]
         terms = np.vstack([old.terms, lag_terms(range(k, k + m), [0])])
@@ -80,11 +83,15 @@ class System:
 
 def best_system(Y: Floats, lags: int, freedom: int, h: int) -> System:
     """Sort the systems, and choose among the equally likely by their solved forecasts."""
-    k, centre = Y.shape[1], np.nanmean(Y, axis=0)
+    k = Y.shape[1]
+    centre = np.nanmean(Y, axis=0)
     terms = np.array([*lag_terms(range(k), range(lags + 1)), CONSTANT])
     limit_width(len(terms))
-    shared, origins = Correlations(lag_table(Y - centre, terms[:-1])), trial_origins(len(Y), len(Y) // 2, 1)
-    actual, templates, criteria = outcomes(Y, origins, np.arange(h)), [], []
+    shared = Correlations(lag_table(Y - centre, terms[:-1]))
+    origins = trial_origins(len(Y), len(Y) // 2, 1)
+    actual = outcomes(Y, origins, np.arange(h))
+    templates = []
+    criteria = []
     for value, system in (systems := sort_systems(shared, k, freedom)):
         coef = np.zeros((k, len(terms)))
         for i, equation in system.items():
@@ -98,7 +105,8 @@ def best_system(Y: Floats, lags: int, freedom: int, h: int) -> System:
 # %% ../../nbs/12_systems/01_osa.ipynb #33c91e17
 def _draw_links(links: pd.DataFrame, roles: pd.Series, ax: "Axes | None") -> "Axes":
     places = np.exp(2j * np.pi * np.arange(len(roles)) / len(roles)).view(float).reshape(-1, 2)
-    ax, colours = labelled_axes(ax, "", ""), {"endogenous": "#cfe2f3", "exogenous": "#fcd9b0", "irrelevant": "0.92"}
+    ax = labelled_axes(ax, "", "")
+    colours = {"endogenous": "#cfe2f3", "exogenous": "#fcd9b0", "irrelevant": "0.92"}
     boxes = [
         ax.text(
             x,
@@ -154,7 +162,10 @@ class OSA(BaseForecaster):
         freedom: int = 10,
         progress: bool = True,
     ) -> None:
-        self.season_length, self.horizon, self.lags, self.freedom = season_length, horizon, lags, freedom
+        self.season_length = season_length
+        self.horizon = horizon
+        self.lags = lags
+        self.freedom = freedom
         self.progress = progress
 
     def _least(self) -> int:
@@ -173,7 +184,9 @@ class OSA(BaseForecaster):
     def _forecast(self, h: int, X: Any) -> Floats:
         if X is None:
             return super()._forecast(h, X)
-        free, n, h = self.exogenous_ + self.irrelevant_, len(self.history_), whole(h, "h")
+        free = self.exogenous_ + self.irrelevant_
+        n = len(self.history_)
+        h = whole(h, "h")
         if isinstance(X, Mapping):
             X = pd.DataFrame(dict(X), self._dates(h))
         X = X.to_frame() if isinstance(X, pd.Series) else X
@@ -183,7 +196,8 @@ class OSA(BaseForecaster):
         if not names:
             return super()._forecast(h, None)
         X = X.set_axis(list(names), axis=1) if isinstance(X, pd.DataFrame) else X
-        variables, future = [self.names_.index(name) for name in names], read_future(X, names, self.timeline_, n, h)
+        variables = [self.names_.index(name) for name in names]
+        future = read_future(X, names, self.timeline_, n, h)
         system = self.model_.given(variables)
         return self._stepped(
             lambda Y, given, origins, steps: system.run(np.hstack([Y, given]), origins, steps),
@@ -194,7 +208,8 @@ class OSA(BaseForecaster):
     def links_(self) -> pd.DataFrame:
         """Whether each variable (row) stands in the equation of each other (column)."""
         self._check_fitted()
-        template, k = self.model_.template, len(self.names_)
+        template = self.model_.template
+        k = len(self.names_)
         links = (template.terms[:, 0] == np.arange(k)[:, None]) @ (template.coef[0] != 0).T
         return pd.DataFrame(links & ~np.eye(k, dtype=bool), list(self.names_), list(self.names_))
 

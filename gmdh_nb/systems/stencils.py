@@ -32,8 +32,12 @@ class Stencil:
 
     def fill(self, Z: Floats) -> Floats:
         """The grid with its NaN set so that the equations' squared residuals are least."""
-        unknown, zeroed, cells = np.isnan(Z), np.nan_to_num(Z).ravel(), np.arange(Z.size).reshape(Z.shape)
-        numbers, blocks, residuals = np.cumsum(unknown) - 1, [], []
+        unknown = np.isnan(Z)
+        zeroed = np.nan_to_num(Z).ravel()
+        cells = np.arange(Z.size).reshape(Z.shape)
+        numbers = np.cumsum(unknown) - 1
+        blocks = []
+        residuals = []
         for number, (taps, weights) in enumerate(zip(self.taps, self.weights)):
             taps = taps - [*taps[:, :2].min(axis=0), 0]
             rows, columns = np.maximum(Z.shape[:2] - taps[:, :2].max(axis=0), 0)
@@ -58,7 +62,8 @@ class Stencil:
 # %% ../../nbs/12_systems/02_stencils.ipynb #8f42d020
 def fixed_stencils(k: int) -> list[Stencil]:
     """The templates that need no data, for `k` variables."""
-    step, cross = np.array([[1.0, -1]]), np.array([[0.0, 1, 0], [1, -4, 1], [0, 1, 0]])
+    step = np.array([[1.0, -1]])
+    cross = np.array([[0.0, 1, 0], [1, -4, 1], [0, 1, 0]])
     bend = np.pad(cross, ((0, 0), (0, 1))) - np.pad(cross, ((0, 0), (1, 0)))
     kinds = {"membrane": [step, step.T], "plate": [cross, 0.15 * step, 0.15 * step.T]}
     kinds["shell"] = [bend, bend.T, cross, 0.15 * step, 0.15 * step.T]
@@ -71,11 +76,14 @@ def fixed_stencils(k: int) -> list[Stencil]:
 
 def fitted_stencil(Z: Floats, reach: int) -> Stencil | None:
     """Equations chosen from the neighbours within a reach; or None if too few neighbourhoods are complete."""
-    k, span = Z.shape[2], range(-reach, reach + 1)
+    k = Z.shape[2]
+    span = range(-reach, reach + 1)
     before = [(i, j) for i, j in product(span, span) if (i, j) <= (0, 0) and i * i + j * j <= reach * (reach + 1)]
     offered = np.array([(i, j, v) for i, j in before for v in range(k)])
     cells = np.argwhere(~np.isnan(Z[reach:-reach, reach:-reach]).any(axis=2)) + reach
-    cells, taps, weights = cells[:: len(cells) // 30_000 + 1], [], []
+    cells = cells[:: len(cells) // 30_000 + 1]
+    taps = []
+    weights = []
     for way in offered, offered * [-1, -1, 1]:
         table = Z[cells[:, :1] + way[:, 0], cells[:, 1:] + way[:, 1], way[:, 2]]
         table = table[~np.isnan(table).any(axis=1)]

@@ -39,7 +39,9 @@ def limit_width(n_terms: int) -> None:
 # %% ../../nbs/12_systems/00_vector.ipynb #ac3ae389
 def averaged(shared: Correlations, targets: Sequence[int], odds: Floats) -> tuple[Floats, float]:
     """The weighted coefficients on all columns and a constant; and the weight of the second target."""
-    n, offered, found = shared.n, np.flatnonzero(shared.live[: len(odds)]), []
+    n = shared.n
+    offered = np.flatnonzero(shared.live[: len(odds)])
+    found = []
     for which, target in enumerate(targets):
         for left, columns in shared.leaders(target, offered, 6):
             error = np.log(left) + 2 * np.log(shared.spread[target]) if shared.live[target] else -1e4
@@ -50,9 +52,11 @@ def averaged(shared: Correlations, targets: Sequence[int], odds: Floats) -> tupl
         row[columns] = True
     rare = (weights @ members < 0.1 * weights.sum()) & ~members[weights.argmax()]
     weights[members[:, rare].any(axis=1) | (weights < 0.01)] = 0
-    coef, second = np.zeros(len(odds) + 1), 0.0
+    coef = np.zeros(len(odds) + 1)
+    second = 0.0
     for k in np.flatnonzero(weights):
-        (_, which, columns), share = found[k], weights[k] / weights.sum()
+        (_, which, columns) = found[k]
+        share = weights[k] / weights.sum()
         equation = shared.solve(targets[which], columns)
         coef[np.append(columns, -1)] += share * np.append(equation.coef, equation.intercept)
         second += share * which
@@ -61,12 +65,15 @@ def averaged(shared: Correlations, targets: Sequence[int], odds: Floats) -> tupl
 
 def autoregression(Z: Floats, k: int, lags: int) -> Template:
     """Stable sparse equations for the first `k` columns. The others are known ahead."""
-    m, centre = Z.shape[1], np.nan_to_num(np.nanmean(Z, axis=0))
+    m = Z.shape[1]
+    centre = np.nan_to_num(np.nanmean(Z, axis=0))
     terms = np.array(lag_terms(range(m), range(1, lags + 1)) + lag_terms(range(k, m), [0]))
     limit_width(len(terms))
-    eye, changes = np.eye(len(terms)), m * (lags - 1)
+    eye = np.eye(len(terms))
+    changes = m * (lags - 1)
     mix = np.vstack([eye, eye[:changes] - eye[m : m + changes], eye[m * lags :] - eye[k:m]])  # [column, term]
-    table, now = lag_table(Z - centre, terms), (Z - centre)[:, :k]
+    table = lag_table(Z - centre, terms)
+    now = (Z - centre)[:, :k]
     shared = Correlations(np.hstack([table @ mix.T, now, now - table[:, :k]]))
     source = np.vstack([terms, terms[:changes], terms[m * lags :]])
     coef = np.zeros((k, 1 + len(terms)))
@@ -95,7 +102,8 @@ def _pattern(y: Floats, p: int) -> Floats:
     first = int(np.isnan(y).argmin())
     if p == 1 or len(y) - first < 3 * p:
         return np.zeros(p)
-    pattern, steps = np.roll(last_pattern(y[first:], p), first), np.diff(y)
+    pattern = np.roll(last_pattern(y[first:], p), first)
+    steps = np.diff(y)
     steps, left = steps[~np.isnan(steps)], np.diff(y - pattern[np.arange(len(y)) % p])[~np.isnan(steps)]
     clear = len(steps) > 1 and left.var() < steps.var() * len(y) / (len(y) + 3 * p)
     return pattern if clear else np.zeros(p)
@@ -126,7 +134,9 @@ class VectorForecaster(BaseForecaster):
         lags: int | None = None,
         progress: bool = True,
     ) -> None:
-        self.season_length, self.horizon, self.lags = season_length, horizon, lags
+        self.season_length = season_length
+        self.horizon = horizon
+        self.lags = lags
         self.progress = progress
 
     def _least(self) -> int:

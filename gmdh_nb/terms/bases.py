@@ -113,7 +113,8 @@ def candidates(basis: Basis, X: Floats, names: Sequence[str]) -> dict[str, Expr]
         raise ValueError(f"The basis has over {MAX_CANDIDATES:,} terms. Lower the degree, or use fewer columns.")
     terms = list(dict.fromkeys(terms))
     for digits in 6, 17:  # a column may be named "a*b"
-        spelling, dialect = names if digits == 6 else [text_name(name) for name in names], text_dialect(digits)
+        spelling = names if digits == 6 else [text_name(name) for name in names]
+        dialect = text_dialect(digits)
         labels = [spelling[term[1]] if is_a("var", term) else render(term, spelling, dialect) for term in terms]
         if len(set(labels)) == len(labels):
             return dict(zip(labels, terms))
@@ -132,7 +133,8 @@ class _OfEachColumn(Basis):
         raise NotImplementedError
 
     def terms(self, X: Floats, names: Sequence[str]) -> Iterator[Expr]:
-        lows, highs = X.min(axis=0).tolist(), X.max(axis=0).tolist()
+        lows = X.min(axis=0).tolist()
+        highs = X.max(axis=0).tolist()
         for j in _chosen(self.columns, names):
             terms = self.of(var(j), lows[j], highs[j])
             if not terms and self.columns is not None:
@@ -239,7 +241,8 @@ class Apply(Basis):
         for j in _chosen(self.columns, names):
             term = ("call", self.function, var(j))
             with np.errstate(all="ignore"):
-                whole, alone = evaluate(term, X[:64].T), evaluate(term, X[:1].T)
+                whole = evaluate(term, X[:64].T)
+                alone = evaluate(term, X[:1].T)
             if np.shape(whole) != (len(X[:64]),) or not np.allclose(whole[:1], alone, equal_nan=True):
                 raise ValueError(f"Apply needs a function of each element alone, and {self.function!r} is not one.")
             yield term

@@ -34,7 +34,8 @@ def lag_name(name: str, lag: int) -> str:
 
 def lag_table(Z: Floats, terms: Rows) -> Floats:
     """[time, term]: the terms' values, from the [time, variable] array `Z`."""
-    (n, k), reach = Z.shape, int(terms[:, 1::2].max())
+    (n, k) = Z.shape
+    reach = int(terms[:, 1::2].max())
     padded = np.full((k + 1, reach + n), np.nan)
     padded[:k, reach:], padded[k] = Z.T, 1
     delayed = np.ndarray((k + 1, reach + 1, n), float, padded, strides=(8 * (reach + n), 8, 8))
@@ -75,8 +76,12 @@ class Template:
         return max(1, int(self.terms[:, 1::2].max(initial=0)))
 
     def _unroll(self, cut: Floats, start: int, origin: int) -> None:
-        terms, coef, limits = self.terms, self.coef, self.limits
-        width, variables, lags = cut.shape[2], terms[:, ::2], terms[:, 1::2]
+        terms = self.terms
+        coef = self.coef
+        limits = self.limits
+        width = cut.shape[2]
+        variables = terms[:, ::2]
+        lags = terms[:, 1::2]
         if not (coef.shape[0] and coef.shape[1] <= width and limits.shape == (2, width)) or (
             terms.shape != (coef.shape[2], 4) or (variables >= width).any() or (lags < 0).any()
         ):  # the kernel checks nothing, and a template can come from a file
@@ -117,7 +122,8 @@ class Template:
             low, high = (self.limits[:, j] + self.centre[j]).tolist()
             return total(("clip", delayed(j, lag), low, high), -float(self.centre[j]))
 
-        constant, parts = float(self.centre[i]), []
+        constant = float(self.centre[i])
+        parts = []
         for w, (a, lag, b, other) in zip(self.coef[0, i].tolist(), self.terms.tolist()):
             if w and b >= 0:
                 parts.append(product(w, held(a, lag), held(b, other)))
@@ -141,7 +147,9 @@ def solved(system: Template) -> Template:
 
     If it has no one solution, the result is an explosive system, which any test of stability rejects.
     """
-    terms, coef, k = system.terms, system.coef[0], system.coef.shape[1]
+    terms = system.terms
+    coef = system.coef[0]
+    k = system.coef.shape[1]
     present = (terms[:, 0] >= 0) & (terms[:, 0] < k) & (terms[:, 1] == 0)
     if not present.any():
         return system
@@ -154,7 +162,9 @@ def solved(system: Template) -> Template:
 
 def damped(system: Template, Z: Floats) -> Template:
     """A linear system, slowed until no mode grows. It starts from the end of `Z` as before. Its first term is 1."""
-    radius, terms, k = solved(system).radius(), system.terms, system.coef.shape[1]
+    radius = solved(system).radius()
+    terms = system.terms
+    k = system.coef.shape[1]
     if radius <= 1 + 1e-6:
         return system
     own = (terms[:, 0] >= 0) & (terms[:, 0] < k)
