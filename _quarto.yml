@@ -110,8 +110,13 @@ website:
           - nbs/04_engine/06_splits.ipynb
           - nbs/04_engine/07_criteria.ipynb
           - nbs/04_engine/05_projection.ipynb
+          - nbs/04_engine/04_solving.ipynb
+          - nbs/04_engine/03_grams.ipynb
+          - nbs/04_engine/09_forward.ipynb
+          - nbs/02_formula/04_scaling.ipynb
           - nbs/01_data/06_levels.ipynb
           - nbs/03_terms/03_lags.ipynb
+          - nbs/04_engine/12_origins.ipynb
           - nbs/04_engine/11_equations.ipynb
       - section: Using a model
         contents:

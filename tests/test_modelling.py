@@ -48,7 +48,7 @@ def test_forward_paths_match_ridge_regression_by_brute_force(build, seed, collin
     X, y = brute.noisy_table(seed, 40, 5, collinear)
     Z, ridge = np.c_[np.ones(40), X, y], np.array([0, 1.0, 2, 3, 4, 5])
     blocks = np.array([part.T @ part for part in np.split(Z, 4)])
-    path = build.forward_paths(blocks.sum(axis=0), blocks, np.array([[0, 2]]), np.arange(6), 6, ridge, 6)[0]
+    path = build.forward_paths(blocks.sum(axis=0), blocks, np.array([[0, 2]]), np.arange(6), 6, ridge, 6, 1)[0]
     rows, taken = np.r_[Z[10:20], Z[30:], np.c_[np.diag(ridge**0.5), np.zeros(6)]], [0]
     for w in path[1:]:
         taken.append(

@@ -52,6 +52,7 @@ def forward_paths(
     target: int,
     ridge: _Floats,
     n_steps: int,
+    n_kept: int,
 ) -> _Floats: ...
 def pair_counts(
     first: NDArray[np.uint8],

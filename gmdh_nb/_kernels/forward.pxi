@@ -11,8 +11,9 @@ cdef inline void subtract(double* line, double weight, const double* other, Py_s
 
 
 def forward_paths(const double[:, ::1] total, const double[:, :, ::1] blocks, const Py_ssize_t[:, ::1] held,
-                  const Py_ssize_t[::1] columns, Py_ssize_t target, const double[::1] ridge, int n_steps):
-    """paths[split, step, column]: the coefficients as columns are taken, columns[0] first.
+                  const Py_ssize_t[::1] columns, Py_ssize_t target, const double[::1] ridge, int n_steps,
+                  int n_kept):
+    """paths[split, step, column]: the coefficients as columns are taken, the first `n_kept` in their order.
 
     A split's Gram matrix is `total` less its `held` blocks.
     """
@@ -31,15 +32,17 @@ def forward_paths(const double[:, ::1] total, const double[:, :, ::1] blocks, co
                 products[i] = entry(total, blocks, held, split, target, columns[i])
                 floor[i] = 1e-10 * total[columns[i], columns[i]]
             for step in range(n_steps):
-                j, best = 0, 0
+                j, best = step, 0
                 if step:
                     memcpy(&paths[split, step, 0], &paths[split, step - 1, 0], m * sizeof(double))
-                    for i in range(1, m):  # the margin sends ties to the earlier column
+                if step >= n_kept:
+                    for i in range(n_kept, m):  # the margin sends ties to the earlier column
                         if pivots[i] > floor[i] and products[i] * products[i] > best * pivots[i] * (1 + 1e-7):
                             j, best = i, products[i] * products[i] / pivots[i]
                     if best <= 1e-20 * total[target, target]:
                         continue
-                scale, taken[step] = 1 / sqrt(pivots[j]), j
+                scale = 1 / sqrt(pivots[j]) if pivots[j] > floor[j] else 0  # a kept column may bring nothing new
+                taken[step] = j
                 for i in range(m):
                     L[step, i] = entry(total, blocks, held, split, columns[j], columns[i])
                 for k in range(n_steps):

@@ -119,5 +119,6 @@ def left_out(X: Floats, y: Floats, weights: Floats | None) -> Floats:
     if weights is None:
         return np.ones(len(y))
     copies = find_copies(X, y[:, None], weights)
-    removed: Floats = np.minimum(weights, 1) if copies.real else np.bincount(copies.number, weights)[copies.number]
+    totals = np.bincount(copies.number, weights).astype(float)
+    removed: Floats = np.minimum(weights, 1) if copies.real else totals[copies.number]
     return removed / weights

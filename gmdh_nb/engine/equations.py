@@ -14,6 +14,10 @@ import numpy as np
 from .. import _kernels
 from ..data.inputs import Floats, Rows
 from .criteria import CRITERIA, inflate
+from .forward import forward_path
+from .grams import gram
+from .solving import solve
+from ..formula.scaling import scaler_from
 
 # %% ../../nbs/04_engine/11_equations.ipynb #33d6112f
 class Equation(NamedTuple):
@@ -33,28 +37,23 @@ class Correlations:
         self.n = len(self.rows)
         if self.n < 3:
             raise ValueError(f"Only {self.n} rows have all their lags. Use a longer series, or fewer lags.")
-        self.mean = self.rows.mean(axis=0)
-        centred = self.rows - self.mean
-        gram = centred.T @ centred
-        spread = np.sqrt(np.diag(gram) / self.n)
-        self.live = spread > 1e-13 * np.abs(self.mean)
-        self.spread = np.where(self.live, spread, 1.0)
-        self._padded = np.eye(len(gram) + 1)  # forward selection starts from a given column: one that explains nothing
-        self.matrix = self._padded[:-1, :-1]
-        self.matrix[:] = gram * np.outer(self.live / self.spread, self.live / self.spread) / self.n
+        mean = self.rows.mean(axis=0)
+        moments = gram(self.rows - mean) / self.n
+        scaler = scaler_from(mean, np.sqrt(np.diag(moments)))
+        self.mean = mean
+        self.live = scaler.varying
+        self.spread = scaler.unit
+        factors = self.live / self.spread
+        self.matrix = moments * np.outer(factors, factors)
 
     def forward(self, target: int, columns: Rows, n_steps: int, ridge: float = 0.0) -> Floats:
         """[step, column]: standardised coefficients as forward selection takes these columns one by one."""
-        gram = self._padded
-        none = np.zeros((1, 0), np.intp)
-        places = np.append(len(self.live), columns)
-        ridges = np.full(len(columns) + 1, ridge)
-        return _kernels.active.forward_paths(gram, gram[None], none, places, target, ridges, n_steps + 1)[0, 1:, 1:]
+        return forward_path(self.matrix, columns, target, n_steps, ridge)
 
     def solve(self, target: int, columns: Rows, factor: float = 1.0) -> Equation:
         """The least-squares equation with these columns."""
         products = self.matrix[columns, target]
-        w = np.linalg.solve(self.matrix[columns[:, None], columns] + 1e-14 * np.eye(len(columns)), products)
+        w = solve(self.matrix[columns[:, None], columns], products, ridge=1e-14)
         coef = w * self.spread[target] / self.spread[columns]
         left = max(float(self.matrix[target, target] - w @ products), 1e-13)
         return Equation(columns, coef, float(self.mean[target] - coef @ self.mean[columns]), left * factor)

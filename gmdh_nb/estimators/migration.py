@@ -55,13 +55,10 @@ _MANY_ROWS = {
 }
 
 # %% ../../nbs/05_estimators/02_migration.ipynb #64bda69e
-def _variables(expr: Json) -> set[int]:
-    match expr:
-        case ["var", int(index)]:
-            return {index}
-        case [_, *arguments]:
-            return {index for argument in arguments for index in _variables(argument)}
-    return set()
+def _variables(expr: Any) -> set[int]:
+    if not isinstance(expr, list):
+        return set()
+    return {expr[1]} if expr[0] == "var" else {index for argument in expr[1:] for index in _variables(argument)}
 
 
 def _add_effects(fitted: dict[str, Any]) -> None:
@@ -82,8 +79,8 @@ def _add_importances(fitted: dict[str, Any]) -> None:
 
 def _fields(owner: str, old: dict[str, Any]) -> dict[str, Any]:
     fields = {}
-    for name, value in old.items():
-        value = from_format_1(value)
+    for name, item in old.items():
+        value: Any = from_format_1(item)
         if parts := _ONE_ROW.get((owner, name)):
             value = dict(zip(parts, value, strict=True))
         elif parts := _MANY_ROWS.get((owner, name)):

@@ -60,7 +60,8 @@ def _encode(value: Any, where: str, records: _Records = ()) -> Json:
     if value is None or isinstance(value, bool | int | float | str):
         return value
     if type(value) in records:
-        fields = _attributes(type(value)).items()
+        cls: type = type(value)
+        fields = _attributes(cls).items()
         return {name: _encode(getattr(value, name), f"{where}.{name}", inner) for name, inner in fields}
     if isinstance(value, tuple | range):
         return [_encode(item, where, records) for item in value]

@@ -28,12 +28,12 @@ from ..data.tags import tagged
 from ..engine.criteria import CRITERIA
 from ..engine.moments import Sample, distinct_terms, triangle
 from ..engine.objective import Problem, bind
+from ..engine.solving import standard_errors
 from ..engine.work import check_memory, shown, track
 from ..estimators.base import Summary, by_term
 from ..formula.expressions import Expr, evaluate, product, total, var, variables_in
 from ..formula.formulas import Formula
 from .differences import Whitener, noise_levels, step_nodes, step_weights, unbroken
-from .finder import standard_errors
 from .misfit import MOST_ROWS, lack_of_fit, warn_of_misfit
 from .processes import as_states, as_times, read_process
 from ..sorting.multistage import search_within

@@ -22,14 +22,14 @@ from ..data.inputs import Floats, Table, as_given, one_target, read_table
 from ..data.sampling import rarity, sampled
 from ..data.slips import screened
 from ..data.tags import tagged
+from ..engine.solving import standard_errors
 from ..engine.splits import variance_ranks
 from ..engine.work import shown, track
-from ..ensembles.preparation import mean_and_spread
 from ..estimators.base import FormulaRegressor, Summary, as_shares, by_term
 from ..formula.exports import render, text_dialect, text_name
 from ..formula.expressions import Expr, evaluate, product, total, var, variables_in
 from ..formula.formulas import Formula
-from .finder import standard_errors
+from ..formula.scaling import scaler_of
 from .misfit import MOST_ROWS, lack_of_fit, warn_of_misfit
 from ..sorting.multistage import Multi
 
@@ -307,7 +307,7 @@ def _importances(terms: Sequence[Expr], X: Floats) -> Floats:
     effects = np.zeros(X.T.shape)
     for term in terms:
         effects[list(set(variables_in(term)))] += evaluate(term, X.T)
-    return as_shares(mean_and_spread(effects, np.ones(len(X)))[1])
+    return as_shares(scaler_of(effects.T, np.ones(len(X)))[1])
 
 
 @tagged("power_law")
