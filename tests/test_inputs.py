@@ -17,7 +17,11 @@ CLEAN = Combi().fit(X, y)
 
 
 def passes_a_cv(model):
-    return {"check_sample_weight_equivalence_on_dense_data": "it sets a cv"} if model.criterion == "press" else {}
+    return (
+        {f"check_sample_weight_equivalence_on_{kind}_data": "it sets a cv" for kind in ("dense", "sparse")}
+        if model.criterion == "press"
+        else {}
+    )
 
 
 @parametrize_with_checks(

@@ -16,10 +16,10 @@ from scipy.special import stdtrit
 
 from ..data.habits import follows_habits, on_grid, places
 from ..data.histories import History, read_future, read_history
-from ..data.inputs import Floats, Rows, whole
+from ..data.inputs import Floats, Rows, column_position, whole
 from ..data.timelines import Timeline
 from ..engine.work import shown, track
-from ..estimators.base import Estimator, Summary, output_position
+from ..estimators.base import Estimator, Summary
 from ..estimators.plots import labelled_axes
 
 if TYPE_CHECKING:
@@ -254,7 +254,7 @@ class BaseForecaster(_Tried):
     ) -> "Axes":
         """Plot the recent history of one series, its forecast and the interval. The default `h` is the horizon."""
         self._check_fitted()
-        k = output_position(output, self.names_)
+        k = column_position(output, self.names_, "output")
         n = len(self.history_)
         values = self._forecast(self.horizon_ if h is None else h, X)
         band = self._band(values, level)[:, k]

@@ -340,6 +340,7 @@ class ActiveNeuronNet(_FittedNet):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
+        tags.input_tags.sparse = True
         if is_classifier(self._estimator()):
             tags.estimator_type = "classifier"
             tags.classifier_tags = ClassifierTags()
