@@ -55,9 +55,18 @@ def _on_split(name, D, y, A, B):
     }[name]
 
 
-def criterion(name, X, y, structure, splits=()):
-    n, m, k = len(y), X.shape[1], len(structure) + 1
-    D = np.c_[np.ones(n), ((X - X.mean(axis=0)) / X.std(axis=0))[:, list(structure)]]
+def design(X, structure, intercept):
+    """A structure's standardised columns."""
+    Z = X[:, list(structure)]
+    if intercept:
+        return np.c_[np.ones(len(Z)), (Z - Z.mean(axis=0)) / Z.std(axis=0)]
+    return Z / np.sqrt(np.mean(Z**2, axis=0))
+
+
+def criterion(name, X, y, structure, splits=(), intercept=True):
+    D = design(X, structure, intercept)
+    n, k = D.shape
+    m = X.shape[1]
     if name in SPLIT_CRITERIA:
         total, rows = np.sum([_on_split(name, D, y, A, B) for A, B in splits], axis=0)
         return total / rows / (y[np.concatenate([B for _, B in splits])].var() if name == "delta2" else 1)
@@ -67,7 +76,7 @@ def criterion(name, X, y, structure, splits=()):
             [(y[i] - D[i] @ np.linalg.lstsq(D[everyone != i], y[everyone != i], rcond=1e-10)[0]) ** 2 for i in everyone]
         )
     mse = np.mean((y - D @ fit(D, y, everyone)) ** 2)
-    luck = np.prod(np.arange(m, m - k + 1, -1.0)) ** (2 / (n - k))
+    luck = np.prod(np.arange(m, m - len(structure), -1.0)) ** (2 / (n - k))
     return {
         "aic": n * np.log(mse) + 2 * k,
         "bic": n * np.log(mse) + k * np.log(n),
@@ -83,8 +92,8 @@ def subsets(m, max_size=None):
     ]
 
 
-def landscape(name, X, y, splits=(), max_size=None):
-    return {s: criterion(name, X, y, s, splits) for s in subsets(X.shape[1], max_size)}
+def landscape(name, X, y, splits=(), max_size=None, intercept=True):
+    return {s: criterion(name, X, y, s, splits, intercept) for s in subsets(X.shape[1], max_size)}
 
 
 def structure_of(terms):

@@ -6,6 +6,7 @@ import pytest
 import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.base import clone
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import mean_absolute_error, mean_squared_error
 from sklearn.model_selection import GroupKFold, KFold, LeaveOneOut, cross_val_predict
@@ -335,3 +336,80 @@ def test_workers_change_nothing(model, shape):
     X, y = brute.noisy_table(0, *shape)
     one, three = (model.set_params(n_jobs=n_jobs).fit(X, y).selections_ for n_jobs in (1, 3))
     assert one == three
+
+
+SEARCHES = [Combi(), Multi(freedom=100), g.Elimination(), g.CombiGA(patience=5)]
+
+
+@pytest.mark.parametrize("search", SEARCHES, ids=repr)
+def test_nists_lines_through_the_origin(search):
+    for x, y, certified in [
+        (np.arange(60.0, 71), np.arange(130.0, 141), 2.07438016528926),
+        (np.array([4.0, 5, 6]), np.array([3.0, 4, 4]), 0.727272727272727),
+    ]:
+        model = clone(search).set_params(fit_intercept=False).fit(x[:, None], y)
+        assert list(model.coefficients_) == pytest.approx([certified], rel=1e-13)
+        assert model.intercept_ == 0 and model.predict([[0.0]]) == 0
+        assert model.selections_[0].delta2 == pytest.approx(1 - model.score(x[:, None], y))
+
+
+@pytest.mark.parametrize("name", CRITERIA)
+def test_without_an_intercept_every_search_matches_brute_force(name):
+    X, y = brute.noisy_table(11, 24, 5)
+    X[:, 2] = 7.0
+    y += 2
+    expected = brute.landscape(name, X, y, brute.halves(24), intercept=False)
+    for search in SEARCHES:
+        model = clone(search).set_params(criterion=name, cv=brute.cv_for(name, 24), fit_intercept=False).fit(X, y)
+        top = {brute.structure_of(row.terms): row.criterion for row in model.top_.itertuples()}
+        assert top == pytest.approx({structure: expected[structure] for structure in top}, rel=1e-8, abs=1e-12)
+        if not isinstance(model, g.CombiGA):  # which need not meet every model
+            assert list(top) == sorted(expected, key=expected.get)[:10]
+
+
+def test_without_an_intercept_weights_kept_terms_and_targets_match_scikit_learn():
+    X, y = brute.noisy_table(3, 60, 6)
+    X[:, 4] = 1
+    Y = np.c_[y + 9, X[:, 0] - y]
+    weights = np.random.default_rng(0).uniform(0.5, 1.5, 60)
+    model = Combi(cv=g.Tail(0.25), refit=False, keep=["x4", "x5"], fit_intercept=False).fit(X, Y, weights)
+    assert list(model.intercept_) == [0, 0]
+    for k, terms in enumerate(model.terms_):
+        Z = X[:, list(brute.structure_of(terms))]
+        reference = LinearRegression(fit_intercept=False).fit(Z[:45], Y[:45, k], weights[:45])
+        error = mean_squared_error(Y[45:, k], reference.predict(Z[45:]), sample_weight=weights[45:])
+        assert {"x4", "x5"} <= set(terms)
+        np.testing.assert_allclose(model.coefficients_[k], reference.coef_)
+        assert model.selections_[k].top[0].criterion == pytest.approx(error)
+
+
+def test_without_an_intercept_only_proportional_columns_are_repeats():
+    x = np.random.default_rng(0).normal(size=30)
+    X = np.c_[np.zeros(30), x, -2 * x, 32 + 1.8 * x]
+    assert str(Combi(fit_intercept=False).fit(X, 64 + 4.6 * x).formula_) == "y = x1 + 2*x3"
+    assert str(Combi(fit_intercept=False).fit(np.c_[x, np.full(30, 2.0)], np.full(30, 6.0)).formula_) == "y = 3*x1"
+    with pytest.warns(g.DataWarning, match="'x0'. are zero"):
+        Combi(fit_intercept=False, keep=["x0"]).fit(X, x)
+    with pytest.raises(TypeError, match="fit_intercept"):
+        Combi(fit_intercept="no").fit(X, x)
+
+
+def test_without_an_intercept_a_floor_adds_no_constant():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(200, 2))
+    y = (X[:, 0] + rng.normal(size=200)).clip(0)
+    model = Combi(fit_intercept=False, keep=["x0", "x1"]).fit(X, y)
+    np.testing.assert_allclose(model.predict(X), (X @ np.linalg.lstsq(X, y)[0]).clip(0), atol=1e-12)
+
+
+def test_without_an_intercept_pruning_and_chunks_change_nothing():
+    X, y = brute.noisy_table(0, 300, 26)
+    X[:, 3] = 2
+    y += 5
+    walked = Combi(fit_intercept=False, prune=False).fit(X, y)
+    assert "x3" in walked.terms_
+    assert Combi(fit_intercept=False).fit(X, y).selections_ == walked.selections_
+    streamed = Combi(fit_intercept=False).fit_chunks(zip(np.split(X, 3), np.split(y, 3)))
+    assert streamed.terms_ == walked.terms_ and streamed.intercept_ == 0
+    np.testing.assert_allclose(streamed.path_.criterion, walked.path_.criterion)
+    np.testing.assert_allclose(streamed.predict(X), walked.predict(X))

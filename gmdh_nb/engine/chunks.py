@@ -50,22 +50,29 @@ def merged(a: Moments, b: Moments) -> Moments:
 class MergedSample(Sample):
     """A sample that has no rows, and so serves only the criteria that need no split."""
 
-    def __init__(self, whole: Moments, terms: Mapping[str, Expr]) -> None:
+    def __init__(self, whole: Moments, terms: Mapping[str, Expr], fit_intercept: bool) -> None:
+        self.fit_intercept = fit_intercept
         self.labels = list(terms)
         self.terms = list(terms.values())
         self.count = whole.n
+        self.share_at_zero = whole.at_zero / whole.n
+        # The criteria read the count from the weights, so a few rows stand in for the real ones.
         self.y = np.arange(3.0)
         self.weights = np.full(3, whole.n / 3)
         self._block = 3
-        sizes = np.abs(whole.R).max(axis=0).clip(1e-300)  # keeps the squares in range
-        scale = self._describe(
-            np.append(1, whole.mean),
-            np.append(0, np.linalg.norm(whole.R / sizes, axis=0) * sizes) / np.sqrt(self.count),
-        )
-        self.whole = np.pad(whole.R * scale[1:], ((1, 0), (1, 0)))
-        self.offset = np.eye(len(scale))[0]
-        self.whole[0, 0] = np.sqrt(self.count)
-        self.share_at_zero = whole.at_zero / whole.n
+
+        R = np.pad(whole.R, ((1, 0), (1, 0)))
+        R[0, 0] = np.sqrt(whole.n)
+        mean = np.append(1, whole.mean)
+        if not fit_intercept:  # put the means back into the columns
+            R[0] = np.sqrt(whole.n) * mean
+            mean[1:] = 0
+        sizes = np.abs(R).max(axis=0).clip(np.finfo(float).tiny)  # keeps the squares in range
+        spread = np.linalg.norm(R / sizes, axis=0) * sizes / np.sqrt(whole.n)
+        spread[0] = 0
+        self.whole = R * self._describe(mean, spread)
+        self.offset = np.zeros(len(mean))
+        self.offset[0] = 1
 
 # %% ../../nbs/04_engine/02_chunks.ipynb #408c9c98
 class Slices:
@@ -177,7 +184,9 @@ def _over(chunks: Iterable[Any], function: Any) -> Iterator[Any]:
     return (result for result in results if result is not None)
 
 
-def read_chunks(chunks: Iterable[Any], basis: Basis) -> tuple[Table, dict[str, Expr], list[MergedSample]]:
+def read_chunks(
+    chunks: Iterable[Any], basis: Basis, fit_intercept: bool
+) -> tuple[Table, dict[str, Expr], list[MergedSample]]:
     """A table with the names and no real rows; the terms; and the merged sample for each target."""
     ranges = None
     if not isinstance(basis, Polynomial | Custom):
@@ -199,4 +208,4 @@ def read_chunks(chunks: Iterable[Any], basis: Basis) -> tuple[Table, dict[str, E
     if first is None:
         raise ValueError("The chunks have no rows.")
     terms = candidates(basis, (ranges or first).X, first.inputs)
-    return first, terms, [MergedSample(_recounted(total, distinct), terms) for total in totals]
+    return first, terms, [MergedSample(_recounted(total, distinct), terms, fit_intercept) for total in totals]

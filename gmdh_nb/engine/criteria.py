@@ -43,7 +43,7 @@ class Criterion:
         """The weighted sums of squares that make up the criterion."""
         raise NotImplementedError
 
-    def inflation(self, n: float, n_kept: int, n_free: int) -> Floats:
+    def inflation(self, n: float, n_kept: int, n_free: int, fit_intercept: bool = True) -> Floats:
         """What the sum is multiplied by, for 0, 1, ... `n_free` chosen terms on `n` rows."""
         return np.ones(n_free + 1)
 
@@ -150,8 +150,9 @@ class _Internal(Criterion):
             )
         return [Part("squares", None, on_fit=1 / n)]
 
-    def inflation(self, n: float, n_kept: int, n_free: int) -> Floats:
-        k = np.arange(n_kept + 1.0, n_kept + n_free + 2)
+    def inflation(self, n: float, n_kept: int, n_free: int, fit_intercept: bool = True) -> Floats:
+        n_fixed = n_kept + 1 if fit_intercept else n_kept
+        k = n_fixed + np.arange(n_free + 1.0)
         k = k[k <= n - 1 + 1e-9]  # a model with a coefficient for every row fits anything
         choices = np.cumsum(np.log([1, *range(n_free, 0, -1)]))[: len(k)]
         result = np.full(n_free + 1, np.inf)

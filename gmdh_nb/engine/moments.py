@@ -53,9 +53,16 @@ def _centred(R: Floats, offset: Floats) -> Floats:
 
 
 class Sample:
-    """The columns `[1, terms..., y]` of a table, each shifted to near its mean and scaled to unit spread."""
+    """The columns `[1, terms..., y]` of a table, each shifted to near its mean and scaled to unit spread.
 
-    def __init__(self, X: Floats, y: Floats, weights: Floats | None, terms: Mapping[str, Expr]) -> None:
+    Without `fit_intercept` nothing is shifted: `mean` is zero, `spread` is the root mean square, only a column of zeros
+    is `constant`, and the ones serve only to count the rows.
+    """
+
+    def __init__(
+        self, X: Floats, y: Floats, weights: Floats | None, terms: Mapping[str, Expr], *, fit_intercept: bool = True
+    ) -> None:
+        self.fit_intercept = fit_intercept
         self.X = np.asarray(X, float)
         self.y = y
         self.weights = weights
@@ -76,8 +83,12 @@ class Sample:
         self._shift = probe.sum(axis=1) / probe.shape[1] / self._scale
         del probe  # on a wide table, fresh memory costs more than the arithmetic
         self._shift[0], self._scale[0] = 0, 1
+        if not self.fit_intercept:
+            self._shift[:] = 0
         R = self._factor(None)
         offset = R[:, 0] @ R / self.count
+        if not self.fit_intercept:
+            offset[1:] = 0
         centred = _centred(R, offset)
         spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / self.count) / self._scale
         scale = self._describe(self._shift + offset / self._scale, spread)

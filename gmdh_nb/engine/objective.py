@@ -133,9 +133,11 @@ class Compiled(Objective):
         self.count = sample.count
         self.root = projection.root
         self.unit = size * float(sample.spread[-1]) * float(sample.spread[-1])
-        self.inflation = criterion.inflation(sample.count, len(kept), len(free)).tolist()
+        self.inflation = criterion.inflation(sample.count, len(kept), len(free), sample.fit_intercept).tolist()
         finite = sum(factor < math.inf for factor in self.inflation)
-        self.max_size = max(0, min(finite, max(len(fold.fit) for fold in folds)) - 1)
+        n_rows = max(len(fold.fit) for fold in folds)
+        room = n_rows - 1 if sample.fit_intercept else n_rows
+        self.max_size = max(0, min(finite - 1, room))
 
     def report(self, found: Found) -> float:
         key = self.key(found)

@@ -46,6 +46,9 @@ class Combi(SortingRegressor):
         The most terms in a model, kept ones included. The intercept does not count.
     keep : sequence of str
         Terms that every model must have, named as in `terms_`.
+    fit_intercept : bool
+        Give every model a constant. If False, none has one, a constant column is a candidate like any other, and terms
+        are standardised by their root mean square.
     refit : bool
         Fit the chosen terms on all rows. If False, keep the coefficients from the fitting rows.
     refuse_above : float
@@ -72,6 +75,7 @@ class Combi(SortingRegressor):
         cv: Any = None,
         max_terms: int | None = None,
         keep: Sequence[str] = (),
+        fit_intercept: bool = True,
         refit: bool = True,
         refuse_above: float = 600.0,
         prune: bool = True,
@@ -86,6 +90,7 @@ class Combi(SortingRegressor):
         self.cv = cv
         self.max_terms = max_terms
         self.keep = keep
+        self.fit_intercept = fit_intercept
         self.refit = refit
         self.refuse_above = refuse_above
         self.n_jobs = n_jobs
@@ -112,8 +117,8 @@ class Combi(SortingRegressor):
             return
         # Reading so large a table takes a while. If a few of its rows make the search too long, so will all.
         rows = np.unique(np.linspace(0, len(table.X) - 1, max(16, min(400, 200_000 // len(terms))), dtype=int))
-        probe = Sample(table.X[rows], table.Y[rows, 0], None, terms)
+        probe = Sample(table.X[rows], table.Y[rows, 0], None, terms, fit_intercept=self.fit_intercept)
         m = len(distinct_terms(probe, kept))
-        rank = int(np.linalg.matrix_rank(probe.whole[:, :-1])) - 1 - len(kept)
-        size = max(0, min(max_size, rank))
+        rank = int(np.linalg.matrix_rank(probe.centred()[:, 1:-1]))
+        size = max(0, min(max_size, rank - len(kept)))
         refuse_if_long(m, size, gram_seconds(m, size, 1), self.n_jobs, self.refuse_above)

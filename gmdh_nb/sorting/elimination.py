@@ -185,6 +185,7 @@ class Elimination(Heuristic):
         cv: Any = None,
         max_terms: int | None = None,
         keep: Sequence[str] = (),
+        fit_intercept: bool = True,
         refit: bool = True,
         max_time: float | None = None,
         progress: bool = True,
@@ -196,6 +197,7 @@ class Elimination(Heuristic):
         self.cv = cv
         self.max_terms = max_terms
         self.keep = keep
+        self.fit_intercept = fit_intercept
         self.refit = refit
         self.max_time = max_time
         self.progress = progress

@@ -152,6 +152,7 @@ class CombiGA(Heuristic):
         cv: Any = None,
         max_terms: int | None = None,
         keep: Sequence[str] = (),
+        fit_intercept: bool = True,
         refit: bool = True,
         max_time: float | None = None,
         progress: bool = True,
@@ -166,6 +167,7 @@ class CombiGA(Heuristic):
         self.cv = cv
         self.max_terms = max_terms
         self.keep = keep
+        self.fit_intercept = fit_intercept
         self.refit = refit
         self.max_time = max_time
         self.progress = progress

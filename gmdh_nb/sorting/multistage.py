@@ -118,6 +118,7 @@ class Multi(SortingRegressor):
         cv: Any = None,
         max_terms: int | None = None,
         keep: Sequence[str] = (),
+        fit_intercept: bool = True,
         refit: bool = True,
         max_time: float | None = None,
         n_jobs: int | None = None,
@@ -131,6 +132,7 @@ class Multi(SortingRegressor):
         self.cv = cv
         self.max_terms = max_terms
         self.keep = keep
+        self.fit_intercept = fit_intercept
         self.refit = refit
         self.max_time = max_time
         self.n_jobs = n_jobs

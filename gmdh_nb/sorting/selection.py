@@ -6,6 +6,7 @@
 __all__ = ['Selection', 'SelectedModel', 'SortingRegressor']
 
 # %% ../../nbs/06_sorting/03_selection.ipynb #e6875abc
+import math
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -108,7 +109,7 @@ class SelectedModel(SearchRegressor):
 
     @property
     def intercept_(self) -> Any:
-        """The constant of the model."""
+        """The constant of the model; 0 with `fit_intercept=False`."""
         value = self._each(lambda k: self.selections_[k].intercept)
         return np.array(value) if isinstance(value, list) else value
 
@@ -177,6 +178,32 @@ def _effects(sample: Sample, terms: list[int], w: Floats) -> tuple[tuple[int, fl
     return tuple((column, spread(places)) for column, places in readers.items())
 
 
+def _target_variance(sample: Sample) -> float:
+    """The variance of the scaled target, or 0 if it is only rounding. For a sample that is not centred."""
+    ones = sample.whole[:, 0]
+    y = sample.whole[:, -1]
+    deviations = y - ones * (ones @ y) / (ones @ ones)
+    variance = float(deviations @ deviations / sample.count)
+    return variance if variance > sample.noise[-1] else 0.0
+
+
+def _delta2(sample: Sample, error: float) -> float:
+    """A mean squared error of the scaled target, over that of its mean."""
+    if sample.fit_intercept:
+        return error
+    variance = _target_variance(sample)
+    if variance:
+        return error / variance
+    return math.inf if error > sample.noise[-1] else 0.0
+
+
+def _digits_about_zero(sample: Sample, w: Floats) -> int:
+    """The digits to print without an intercept: four of the target's spread, however large the terms are beside it."""
+    spread = math.sqrt(_target_variance(sample)) or 1.0
+    largest = np.abs(w).max(initial=0) / spread
+    return int(np.clip(math.ceil(math.log10(largest + 1)) + 4, 6, 17))
+
+
 def _fitted(sample: Sample, factor: Floats, terms: list[int], n_kept: int) -> tuple[dict[str, Any], Expr, int]:
     """A Selection's fields for these terms, their sum as an expression, and the digits that it needs."""
     level, *unsorted = least_squares(sample, factor, terms, n_kept)  # kept terms first, so that no other masks them
@@ -205,8 +232,10 @@ def _fitted(sample: Sample, factor: Floats, terms: list[int], n_kept: int) -> tu
         "intercept": intercept,
         "importances": tuple(np.abs(w).tolist()),
         "effects": _effects(sample, terms, w),
-        "delta2": float(errors @ errors / sample.count),
+        "delta2": _delta2(sample, float(errors @ errors / sample.count)),
     }
+    if not sample.fit_intercept:
+        digits = _digits_about_zero(sample, w)
     return fields, expr, digits
 
 
@@ -218,7 +247,8 @@ def _check_kept(sample: Sample, kept: Sequence[int]) -> None:
             "terms before it. Centre its columns first, or leave it out."
         )
     if labels := [sample.labels[j] for j in redundant]:
-        message = f"The kept terms {labels} are constant, or repeat other kept terms, so their coefficients are 0."
+        idle = "constant" if sample.fit_intercept else "zero"
+        message = f"The kept terms {labels} are {idle}, or repeat other kept terms, so their coefficients are 0."
         warnings.warn(message, DataWarning, stacklevel=2)
 
 
@@ -238,6 +268,7 @@ class SortingRegressor(SelectedModel):
     basis: Basis | None
     max_terms: int | None
     keep: Any
+    fit_intercept: bool = True
     _floors: ClassVar[bool] = True  # a target that rests on zero is kept from going below it
 
     def _search(self, objective: Objective, max_size: int, few: int) -> list[Found]:
@@ -272,9 +303,16 @@ class SortingRegressor(SelectedModel):
         criterion = self._criterion(groups)
         terms = candidates(chosen_basis(self.degree, self.basis), table.X, table.inputs)
         parts = self._targets_and_splits(table, criterion, read_groups(groups, X))
-        samples = ((Sample(table.X, target, table.weights, terms), splits) for target, splits in parts)
+        samples = (
+            (Sample(table.X, target, table.weights, terms, fit_intercept=self.fit_intercept), splits)
+            for target, splits in parts
+        )
         self._fit(table, terms, samples, criterion)
-        self.formula_ = floored(self.formula_, floors_for(table, self.formula_.run) if self._floors else ())
+        if self._floors:
+            floors = floors_for(table, self.formula_.run)
+            if not self.fit_intercept:  # to lower the sum would be to add a constant
+                floors = [None if lowering is None else 0.0 for lowering in floors]
+            self.formula_ = floored(self.formula_, floors)
         return self
 
     @timed
@@ -288,7 +326,7 @@ class SortingRegressor(SelectedModel):
             raise ValueError(
                 f"{self!r} needs the rows. Chunks suit Combi and its heuristics, with a criterion among {names}."
             )
-        table, terms, samples = read_chunks(chunks, chosen_basis(self.degree, self.basis))
+        table, terms, samples = read_chunks(chunks, chosen_basis(self.degree, self.basis), self.fit_intercept)
         self._fit(table, terms, ((sample, []) for sample in samples), self._criterion())
         floors = [
             0.0 if rests_on_zero(sample.share_at_zero) and selection.delta2 > LAW_DELTA2 else None
@@ -304,6 +342,8 @@ class SortingRegressor(SelectedModel):
         samples: Iterable[tuple[Sample, Sequence[Split]]],
         criterion: Criterion,
     ) -> None:
+        if not isinstance(self.fit_intercept, bool | np.bool_):
+            raise TypeError(f"fit_intercept must be True or False, not {self.fit_intercept!r}.")
         kept = _kept(self.keep, terms)
         if self.max_terms is not None and check_scalar(self.max_terms, "max_terms", Integral, min_val=0) < len(kept):
             raise ValueError(f"max_terms={self.max_terms} has no room for the {len(kept)} terms in keep.")
