@@ -107,6 +107,8 @@ website:
       - section: The parts of a method
         contents:
           - nbs/03_terms/00_bases.ipynb
+          - nbs/03_terms/01_signals.ipynb
+          - nbs/03_terms/02_curves.ipynb
           - nbs/04_engine/06_splits.ipynb
           - nbs/04_engine/07_criteria.ipynb
           - nbs/04_engine/05_projection.ipynb

@@ -82,7 +82,7 @@ def test_unusable_terms_are_refused():
         g.Custom("a*b")
     with pytest.raises(ValueError, match="besselj"):
         g.Custom(sympy.besselj(0, a))
-    with pytest.raises(ValueError, match=r"\['d'\]"):
+    with pytest.raises(ValueError, match="not 'd'"):
         labels(g.Custom(sympy.Symbol("d")))
     with pytest.raises(ValueError, match="each element alone"):
         labels(g.Apply(lambda x: x - x.mean()))

@@ -239,6 +239,11 @@ class Table:
     codes: tuple[tuple[int, float], ...] = ()  # an input, and a value that stood for a gap in it
     copies: Rows | None = None  # if rows were entered more than once: which distinct row each is
 
+    @property
+    def row_weights(self) -> Floats:
+        """The weights, or ones if there are none."""
+        return np.ones(len(self.X)) if self.weights is None else self.weights
+
     def without(self, outliers: NDArray[np.bool_]) -> "Table":
         """The table with these of its rows set aside."""
         present = np.ones(len(self.X), bool) if self.present is None else self.present.copy()

@@ -209,7 +209,9 @@ def timed(fit: _Method) -> _Method:
         seconds = model.max_time
         if seconds is not None and not (isinstance(seconds, Real) and float(seconds) >= 0):
             raise ValueError(f"max_time must be None or a number of seconds, not {seconds!r}.")
-        limit = _Limit(math.inf if seconds is None else time.monotonic() + float(seconds))
+        outer = _limit.get() or _Limit()  # of the fit that this one is a part of
+        own_end = math.inf if seconds is None else time.monotonic() + float(seconds)
+        limit = _Limit(min(own_end, outer.end))
         token = _limit.set(limit)
         try:
             if (display := _display.get()) and not display.loops:  # an inner fit's limit is not the whole call's
@@ -218,7 +220,9 @@ def timed(fit: _Method) -> _Method:
         finally:
             _limit.reset(token)
         model.cut_short_ = limit.reached
-        if limit.reached:
+        if limit.reached and outer.end <= own_end:
+            outer.reached = True
+        elif limit.reached:
             message = f"The search was cut short at max_time={seconds:g} s. The model is the best found so far."
             warnings.warn(message, CutShortWarning, stacklevel=3)
         return model
