@@ -94,10 +94,14 @@ website:
       - section: Ensembles
         contents:
           - nbs/04_engine/10_averaging.ipynb
-          - nbs/08_ensembles/01_preparation.ipynb
+          - nbs/04_engine/14_blocks.ipynb
+          - nbs/08_ensembles/00_design.ipynb
+          - nbs/08_ensembles/01_screening.ipynb
+          - nbs/08_ensembles/02_distilling.ipynb
           - nbs/08_ensembles/03_blending.ipynb
-          - nbs/08_ensembles/00_blocks.ipynb
           - nbs/08_ensembles/05_outliers.ipynb
+          - nbs/08_ensembles/06_intervals.ipynb
+          - nbs/08_ensembles/07_interface.ipynb
       - section: Guides
         contents:
           - nbs/14_guides/04_migrating.ipynb

@@ -18,6 +18,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import gmdh_nb as g
 from gmdh_nb import GMDHClassifier, GMDHRegressor
 from gmdh_nb.engine.averaging import average
+from gmdh_nb.engine.blocks import pairs_of_blocks
 
 seeds = st.integers(0, 2**32 - 1)
 COLOURS = np.array(["red", 'say "hi"', "=cmd\t", "grün"])
@@ -61,7 +62,7 @@ def test_forward_paths_match_ridge_regression_by_brute_force(build, seed, collin
 def test_the_ensembles_error_is_on_rows_that_its_splits_did_not_see():
     X, y = brute.noisy_table(0, 80)
     parts = np.split(np.c_[np.ones(80), X, y], 8)
-    found = average(np.array([part.T @ part for part in parts]), np.arange(7), 7, np.zeros(7), 6)
+    found = average(np.array([part.T @ part for part in parts]), pairs_of_blocks(8), np.arange(7), 7, np.zeros(7), 6)
     errors = np.concatenate([part[:, -1] - part @ w for part, w in zip(parts, found.held_out)])
     assert found.error == pytest.approx(np.mean(errors**2))
     assert found.error > np.mean((y - np.vstack(parts) @ found.coef) ** 2)

@@ -56,11 +56,11 @@ class Splitter:
         """The (fitting, checking) rows of each split of a checked table."""
         raise NotImplementedError
 
-    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Split]:
+    def split(self, X: Any, y: Any = None, groups: ArrayLike | None = None) -> Iterator[Split]:
         """Yield the (fitting, checking) rows of each split."""
         return iter(self.rows(np.empty((len(X), 0)), np.empty(len(X)), None))
 
-    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: ArrayLike | None = None) -> int:
         """The number of splits."""
         return getattr(self, "n_splits", 1)
 
@@ -89,7 +89,7 @@ class _Dealt(Splitter):
         checked = variance_ranks(X, y, weights) % self.every == 1
         return [(np.flatnonzero(~checked), np.flatnonzero(checked))]
 
-    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Split]:
+    def split(self, X: Any, y: Any = None, groups: ArrayLike | None = None) -> Iterator[Split]:
         table = read_table(X, y if y is None or _is_numeric(y) else _places(y)[:, 0], read=lambda X: (_places(X), ()))
         return iter(self.rows(table.X, table.Y[:, 0], None))
 
@@ -141,10 +141,15 @@ class RollingOrigin(Splitter):
 _NAMED = {"every_third": EveryThird(), "halves": Halves(), "tail": Tail(), "rolling": RollingOrigin()}
 
 
-def as_splitter(cv: Any) -> Any:
+def _checked(cv: Cv) -> SplitterLike:
+    splitter: SplitterLike = check_cv(cv)
+    return splitter
+
+
+def as_splitter(cv: Cv) -> SplitterLike:
     """A splitter for anything that `cv` takes. It can be used many times, even if `cv` was a generator."""
     if not isinstance(cv, str):
-        return check_cv(cv)
+        return _checked(cv)
     if cv not in _NAMED:
         raise ValueError(f"cv must be one of {list(_NAMED)}, a number, a splitter or a list of splits, not {cv!r}.")
     return _NAMED[cv]
@@ -163,11 +168,11 @@ _FREE = (  # splitters that are bound neither to groups nor to given positions
 )
 
 
-def _is_free(splitter: Any) -> bool:
+def _is_free(splitter: Cv) -> bool:
     return isinstance(splitter, Splitter) or type(splitter) in _FREE
 
 
-def _tied(splitter: Any, table: Table, y: Floats, copies: Rows) -> list[Split]:
+def _tied(splitter: SplitterLike, table: Table, y: Floats, copies: Rows) -> list[Split]:
     _, first = np.unique(copies, return_index=True)
     X, y = table.X[first], y[first]
     splits = (
@@ -178,7 +183,7 @@ def _tied(splitter: Any, table: Table, y: Floats, copies: Rows) -> list[Split]:
     return [(np.flatnonzero(np.isin(copies, fit)), np.flatnonzero(np.isin(copies, check))) for fit, check in splits]
 
 
-def make_splits(splitter: Any, table: Table, y: Floats, groups: Any = None) -> list[Split]:
+def make_splits(splitter: SplitterLike, table: Table, y: Floats, groups: Rows | None = None) -> list[Split]:
     """The (fitting, checking) rows of each split, as positions in the table."""
     if table.copies is not None and _is_free(splitter):
         splits = _tied(splitter, table, y, table.copies)
@@ -198,7 +203,7 @@ def make_splits(splitter: Any, table: Table, y: Floats, groups: Any = None) -> l
     return splits
 
 
-def _placed(rows: Any, places: Rows) -> Rows:
+def _placed(rows: Rows, places: Rows) -> Rows:
     try:
         chosen: Rows = places[np.asarray(rows)] if len(rows) else places[:0]
     except IndexError as error:
@@ -219,7 +224,7 @@ def read_groups(groups: Any, X: Any) -> Rows | None:
     return _places(groups)[:, 0].astype(np.intp)
 
 
-def splitter_for(cv: Any, usual: str, groups: Rows | None, single: bool = False) -> Any:
+def splitter_for(cv: Cv, usual: str, groups: Rows | None, single: bool = False) -> SplitterLike:
     """The splitter for a `cv`, or if that is None, for a criterion's `usual` split. `single` asks for just one."""
     if groups is None:
         return as_splitter(usual if cv is None else cv)
@@ -227,12 +232,12 @@ def splitter_for(cv: Any, usual: str, groups: Rows | None, single: bool = False)
         raise ValueError("groups has only one group, so none can be held out.")
     if cv is None:
         folds = model_selection.GroupKFold(2 if usual == "halves" else min(_GROUP_FOLDS, int(groups.max()) + 1))
-        return check_cv([next(folds.split(groups, groups=groups))]) if single or usual == "halves" else folds
+        return _checked([next(folds.split(groups, groups=groups))] if single or usual == "halves" else folds)
     if isinstance(cv, Integral):
-        return model_selection.GroupKFold(cv)
+        return _checked(model_selection.GroupKFold(cv))
     if _is_free(cv) or isinstance(cv, str | model_selection.PredefinedSplit) or not hasattr(cv, "split"):
         raise ValueError(
             "This cv would pass over the groups. Leave cv out, or give a number of folds or a splitter such as "
             "GroupKFold."
         )
-    return cv
+    return _checked(cv)

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from textwrap import fill
 from typing import Any
 
+from numpy.typing import ArrayLike
+
 from .regression import GMDHRegressor
 
 # %% ../../nbs/08_ensembles/10_choosing.ipynb #bc650470
@@ -53,13 +55,13 @@ def _recommended(delta2: float, n: float, m: int) -> tuple[str, str]:
     )
 
 
-def advise(X: Any, y: Any, sample_weight: Any = None) -> Advice:
+def advise(X: Any, y: Any, sample_weight: ArrayLike | None = None) -> Advice:
     """Estimate a table's noise, and say which method the papers recommend for it, and why.
 
     The result prints as text, and has `delta2`, `n_rows`, `n_inputs`, `method` and `reason`.
     """
     model = GMDHRegressor().fit(X, y, sample_weight)
-    delta2 = model.ensemble_.path[-1][0]
+    delta2 = model.ensemble_.path[-1].error
     n = model.ensemble_.n_rows
     m = model.n_features_in_
     method, reason = _recommended(delta2, n, m)

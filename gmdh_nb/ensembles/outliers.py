@@ -43,12 +43,13 @@ def quantiles(values: Floats, weights: Floats, levels: Floats | float) -> Floats
 
 def _misses(found: Blend, table: Table, aside: _Mask) -> Floats:
     """Each row's residual, from a fit without the rows set `aside`. They are held-out ones where there are such."""
-    design, signals = found.design, found.design.signals
-    if len(design.rows) == len(design.block) and not aside.any():
-        return found.residuals[signals.layout.place]
-    misses: Floats = table.Y[:, 0] - found.path[-1][1].after(signals.formula([0.0])).run(table.X)[:, 0]
-    if len(design.rows) == len(design.block):
-        misses[~aside] = found.residuals[signals.layout.place]
+    design = found.design
+    if not design.is_sample and not aside.any():
+        return found.residuals[design.layout.place]
+    formula = found.whole.model.after(design.signals.formula([0.0]))
+    misses: Floats = table.Y[:, 0] - formula.run(table.X)[:, 0]
+    if not design.is_sample:
+        misses[~aside] = found.residuals[design.layout.place]
     return misses
 
 
@@ -78,9 +79,9 @@ class _Errors(NamedTuple):
 
 
 def _errors(found: Blend, table: Table, aside: _Mask) -> _Errors:
-    level = float(found.design.levels[0])
-    spread = float(found.design.scales[0])
-    typical = float(quantiles(np.abs(found.residuals), found.design.weights, _ONE_SPREAD))
+    level = float(found.design.target_scaler.mean[0])
+    spread = float(found.design.target_scaler.unit[0])
+    typical = float(quantiles(np.abs(found.residuals), found.design.check_weights, _ONE_SPREAD))
     residuals = _misses(found, table, aside)
     foreseen = table.Y[:, 0] - residuals - level
     extreme = np.abs(foreseen) > np.maximum(_EXTREME * spread, np.abs(residuals))
@@ -98,10 +99,10 @@ def _beyond_a_gap(errors: _Errors, table: Table, distinct: Rows, final: bool) ->
     _, which, counts = np.unique(y, return_inverse=True, return_counts=True)
     sizes = np.sort(np.abs(misses[counts[which] < _HEAP * len(y)]))[::-1]
     high_amount = y.min() >= 0 and misses.max() > -misses.min()
-    chance = _CHANCE if final else _SUSPECT_CHANCE
+    probability = _CHANCE if final else _SUSPECT_CHANCE
     if final and high_amount and errors.typical > _NOISY * errors.level:
-        chance = _SUSPECT_CHANCE if _is_wrong_in_ratio(y, misses) else _CHANCE_IN_AMOUNTS
-    count = far_out(sizes, _STEP, chance, most)
+        probability = _SUSPECT_CHANCE if _is_wrong_in_ratio(y, misses) else _CHANCE_IN_AMOUNTS
+    count = far_out(sizes, _STEP, probability, most)
     if not count and not final:  # in a short table, one huge slip makes a tail of the other rows' errors
         count = far_out(sizes, 2 * _STEP, 1, 1)
     if not count:
@@ -113,7 +114,7 @@ def _beyond_a_gap(errors: _Errors, table: Table, distinct: Rows, final: bool) ->
 
 
 def _without_slips(first: Blend, before: _Errors, table: Table, fit: _Fit) -> Blend:
-    _, distinct = np.unique(first.design.signals.layout.place, return_index=True)
+    _, distinct = np.unique(first.design.layout.place, return_index=True)
     aside = _beyond_a_gap(before, table, distinct, final=False)
     for _ in range(_ROUNDS):
         if not aside.any() or not np.ptp(table.Y[~aside]):
@@ -131,9 +132,9 @@ _TOTAL_MOVED = 0.02  # of the target's spread, on average over the rows
 
 
 def _peeled(first: Blend, before: _Errors, table: Table, fit: _Fit) -> Blend | None:
-    weights = np.ones(len(table.X)) if table.weights is None else table.weights
+    weights = table.row_weights
     shares = weights / weights.sum()
-    spread = first.design.scales[0]
+    spread = first.design.target_scaler.unit[0]
     found = first
     errors = before
     aside = np.zeros(len(shares), bool)
@@ -159,5 +160,5 @@ def robust(table: Table, fit: _Fit) -> Blend:
     errors = _errors(first, table, np.zeros(len(table.X), bool))
     if np.abs(errors.residuals).max() <= _TYPICAL_ERRORS * errors.typical:
         return first
-    peeled = _peeled(first, errors, table, fit) if first.path[-1][0] < _NEARLY_EXACT else None
+    peeled = _peeled(first, errors, table, fit) if first.whole.error < _NEARLY_EXACT else None
     return peeled or _without_slips(first, errors, table, fit)

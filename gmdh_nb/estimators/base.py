@@ -161,7 +161,7 @@ class FormulaRegressor(RegressorMixin, FormulaEstimator):
     @property
     def _targets(self) -> list[str]:
         self._check_fitted()
-        return [name for name, _ in self.formula_.steps[-self.formula_.n_outputs :]]
+        return self.formula_.outputs
 
     def _each(self, value: Callable[[int], _T]) -> _T | list[_T]:
         """The value for the one target, or a list with one for each."""

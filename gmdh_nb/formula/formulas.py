@@ -87,6 +87,11 @@ class Formula:
     def _names(self) -> list[str]:
         return [*self.inputs, *(name for name, _ in self.steps)]
 
+    @property
+    def outputs(self) -> list[str]:
+        """The names of the results."""
+        return [name for name, _ in self.steps[-self.n_outputs :]]
+
     @cached_property
     def _tape(self) -> Tape:
         return Tape(len(self.inputs), [expr for _, expr in self.steps], self.n_outputs, self._gaps())
