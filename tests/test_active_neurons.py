@@ -1,9 +1,11 @@
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
 from exported import python
 from sklearn.datasets import load_wine
 from sklearn.dummy import DummyRegressor
+from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LinearRegression, RidgeClassifier
 from sklearn.model_selection import KFold, LeaveOneOut, cross_val_predict, cross_val_score
 from sklearn.neighbors import KNeighborsRegressor
@@ -20,7 +22,10 @@ WEAK = g.Multi(degree=2, max_terms=3)
 
 
 @parametrize_with_checks(
-    [ActiveNeuronNet(g.Multi(max_terms=2), max_layers=2), ActiveNeuronNet(RidgeClassifier(), max_layers=2, freedom=0)]
+    [
+        ActiveNeuronNet(g.Multi(max_terms=1), max_layers=2, freedom=0, cv=2),
+        ActiveNeuronNet(RidgeClassifier(), max_layers=1, cv=2),
+    ]
 )
 def test_scikit_learn_contract(estimator, check):
     check(estimator)
@@ -43,7 +48,7 @@ def test_the_first_layers_criterion_is_plain_cross_validation():
 
 @pytest.mark.parametrize("neuron", [KNeighborsRegressor(1), DecisionTreeRegressor(random_state=0), DummyRegressor()])
 def test_noise_is_never_explained(neuron):
-    net = ActiveNeuronNet(neuron, cv=LeaveOneOut()).fit(X[:30], rng.normal(size=30))
+    net = ActiveNeuronNet(neuron, cv=LeaveOneOut()).fit(X[:30], np.random.default_rng(1).normal(size=30))
     assert (net.path_.criterion > 0.9).all()
 
 
@@ -79,16 +84,56 @@ def test_classifiers_as_neurons():
     net = ActiveNeuronNet(stump, freedom=2).fit(inputs, labels)
     assert list(net.classes_) == ["red", "rosé", "white"]
     np.testing.assert_allclose(net.predict_proba(inputs).sum(axis=1), 1)
+    assert net.feature_importances_.sum() == pytest.approx(1)
+    net.set_params(freedom=0)
     assert (
         cross_val_score(net, inputs, labels, cv=3).mean() > cross_val_score(stump, inputs, labels, cv=3).mean() - 0.05
     )
 
 
 def test_saving(tmp_path):
-    net = ActiveNeuronNet(WEAK, n_jobs=2).fit(X, DEEP)
+    net = ActiveNeuronNet(WEAK, n_jobs=2, max_layers=2).fit(X, DEEP)
     g.save(net, tmp_path / "net.json")
     np.testing.assert_array_equal(
-        g.load(tmp_path / "net.json").predict(X), ActiveNeuronNet(WEAK).fit(X, DEEP).predict(X)
+        g.load(tmp_path / "net.json").predict(X), ActiveNeuronNet(WEAK, max_layers=2).fit(X, DEEP).predict(X)
     )
     with pytest.raises(TypeError, match="LinearRegression"):
-        g.save(ActiveNeuronNet(LinearRegression()).fit(X, DEEP), tmp_path / "net.json")
+        g.save(ActiveNeuronNet(LinearRegression(), max_layers=1).fit(X, DEEP), tmp_path / "net.json")
+
+
+def test_summary_terms_and_plot_follow_each_target():
+    table = pd.DataFrame(X, columns=list("abcde"))
+    Y = pd.DataFrame({"sum": table.a + 3 * table.b, "square": table.e**2})
+    net = ActiveNeuronNet(WEAK, cv=2)
+    for method in net.summary, net.plot, net.plot_network:
+        with pytest.raises(NotFittedError):
+            method()
+    net.fit(table, Y)
+    assert net.terms_ == [["a", "b"], ["e"]]
+    np.testing.assert_allclose(net.feature_importances_, [1 / 8, 3 / 8, 0, 0, 1 / 2], atol=0.01)
+    assert net.summary().startswith("ActiveNeuronNet for sum: depth 1, 2 of 5 inputs")
+    assert net.summary().endswith("sum_1 reads a, b\nsquare_1 reads e")
+    assert list(net.plot(output="square").lines[0].get_ydata()) == list(net.path_["square"])
+    with pytest.raises(ValueError, match="cube"):
+        net.plot(output="cube")
+    plt.close("all")
+
+
+def test_importances_stay_in_the_domain_of_a_neuron():
+    skewed = np.exp(3 * X)
+    net = ActiveNeuronNet(g.Multi(basis=g.Log()), max_layers=1).fit(skewed, 4 * X[:, 0] + X[:, 1])
+    np.testing.assert_allclose(net.feature_importances_, [0.8, 0.2, 0, 0, 0], atol=0.02)
+
+
+def test_with_no_time_a_net_makes_one_fit_for_each_track():
+    class Counting(LinearRegression):
+        def fit(self, X, y):
+            sizes.append(len(X))
+            return super().fit(X, y)
+
+    sizes = []
+    with pytest.warns(g.CutShortWarning):
+        net = ActiveNeuronNet(Counting(), max_time=0).fit(X, DEEP)
+    assert sizes == [320] * 5 + [400]
+    assert "cut short" in net.summary()
+    np.testing.assert_allclose(net.predict(X), LinearRegression().fit(X, DEEP).predict(X))

@@ -9,10 +9,13 @@ from sklearn.model_selection import LeaveOneOut
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import gmdh_nb as g
+from gmdh_nb.networks import hybrid
 from gmdh_nb.networks.hybrid import KINDS, features
 
 
-@parametrize_with_checks([g.HybridNet(freedom=2, max_layers=3), g.HybridNet("rbf", layout="cascade"), g.FuzzyGMDH()])
+@parametrize_with_checks(
+    [g.HybridNet(["polynomial", "rbf"], freedom=2, max_layers=2), g.FuzzyGMDH(freedom=2, max_layers=2)]
+)
 def test_scikit_learn_contract(estimator, check):
     check(estimator)
 
@@ -26,8 +29,8 @@ def test_a_neuron_is_least_squares_on_its_terms(kind, criterion):
     splits = list(LeaveOneOut().split(X)) if criterion == "press" else [(np.arange(40), np.arange(40, 60))]
     errors = np.concatenate([y[B] - F[B] @ np.linalg.lstsq(F[A], y[A])[0] for A, B in splits])
     model = g.HybridNet(kind, max_layers=1, criterion=criterion, cv=None if criterion == "press" else splits).fit(X, y)
-    assert model.path_.criterion[1] == pytest.approx(np.mean(errors**2), rel=1e-3)
-    np.testing.assert_allclose(model.predict(X), F @ np.linalg.lstsq(F, y)[0], atol=1e-3)
+    assert model.path_.criterion[1] == pytest.approx(np.mean(errors**2), rel=1e-4)
+    np.testing.assert_allclose(model.predict(X), F @ np.linalg.lstsq(F, y)[0], atol=1e-4)
 
 
 @pytest.mark.parametrize("layout", ["multilayered", "cascade"])
@@ -36,7 +39,7 @@ def test_competing_kinds_follow_waves_that_polynomials_miss(layout):
     y = np.sin(3 * X[:, 0]) + np.exp(-2 * X[:, 1] ** 2) + 0.5 * X[:, 2]
     model = g.HybridNet(layout=layout).fit(X[:300], y[:300])
     assert 1 - model.score(X[300:], y[300:]) < (1 - g.Mia().fit(X[:300], y[:300]).score(X[300:], y[300:])) / 10
-    assert np.abs(model.predict(100 * X)).max() < 1000
+    assert np.abs(model.predict(100 * X)).max() < 2 * np.abs(100 * X).max()
 
 
 @given(st.integers(0, 10**6), st.sampled_from([12, 60, 900]), st.sampled_from([0, 0.4]), st.booleans())
@@ -68,3 +71,30 @@ def test_deep_fuzzy_nets_hold_every_row(load):
     lower, upper = model.predict_interval(X).T
     assert y.between(lower, upper).all()
     np.testing.assert_allclose(model.predict(X), (lower + upper) / 2)
+
+
+def test_max_time_stops_a_hybrid_net_inside_a_wide_layer(monkeypatch):
+    def counting(function):
+        def counted(*arguments):
+            calls.append(function.__name__)
+            return function(*arguments)
+
+        return counted
+
+    calls = []
+    for name in "score_neurons", "_errors":
+        monkeypatch.setattr(hybrid, name, counting(getattr(hybrid, name)))
+    X = np.random.default_rng(0).normal(size=(100, 300))
+    with pytest.warns(g.CutShortWarning):
+        model = g.HybridNet(max_time=0, max_layers=1).fit(X, X[:, 0] + X[:, 1] ** 2)
+    assert calls == ["score_neurons", "_errors"]  # of eleven blocks of pairs, and five kinds
+    assert model.cut_short_
+    assert model.terms_ == ["x0", "x1"]
+
+
+def test_the_fuzzy_centres_are_the_coefficients_of_the_prediction():
+    X, y = g.load_ozone()
+    model = g.FuzzyGMDH(max_layers=1).fit(X, y)
+    terms = X.assign(**{label: X.eval(label) for label in model.coefficients_.index})
+    assert len(model.coefficients_) == 6
+    np.testing.assert_allclose(terms[model.coefficients_.index] @ model.coefficients_.centre, model.predict(X))

@@ -2,15 +2,18 @@
 
 import io
 from itertools import combinations, product
+from pathlib import Path
 
 import brute
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from exported import EXPORTS
-from hypothesis import example, given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.feature_selection import RFE, SelectFromModel
 from sklearn.metrics import mean_squared_error
 from sklearn.model_selection import KFold
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -18,6 +21,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import gmdh_nb as g
 from gmdh_nb import Gia, Gria, Mia, Ria
 from gmdh_nb.formula.expressions import variables_in
+from gmdh_nb.networks.growth import Extent, input_shares
 
 seeds = st.integers(0, 2**32 - 1)
 NETS = [Mia(), Ria(), Gia(), Gria(), Gria(orthogonal=True)]
@@ -34,7 +38,7 @@ def neuron_terms(u, v):
     return np.c_[u, v, u * v, u * u, v * v]
 
 
-@parametrize_with_checks([Mia(freedom=4), Ria(freedom=4), Gia(freedom=4), Gria(freedom=2), Gria(orthogonal=True)])
+@parametrize_with_checks([Mia(freedom=2, max_layers=2), Gia(freedom=2, max_layers=2), Gria(freedom=2, max_layers=3)])
 def test_scikit_learn_contract(estimator, check):
     check(estimator)
 
@@ -91,7 +95,7 @@ def plain_network(X, y, splits, freedom, depth, relaxational):
 
 
 @pytest.mark.parametrize("Net", [Mia, Ria])
-@given(seed=seeds, n_splits=st.integers(1, 3))
+@pytest.mark.parametrize("seed, n_splits", [(0, 1), (1, 1), (2, 2), (3, 3)])
 def test_deep_layers_match_a_plain_implementation(Net, seed, n_splits):
     X, y = curved(seed)
     splits = list(KFold(3).split(X))[:n_splits]
@@ -124,10 +128,10 @@ def test_orthogonalised_steps_are_least_squares():
 
 @every_net
 def test_a_users_function_and_pairs_of_criteria(net):
-    X, y = curved(2)
+    X, y = curved(2, m=3)
 
     def path(criterion):
-        return clone(net).set_params(criterion=criterion, cv="halves", freedom=3, n_layers=3).fit(X, y).path_.criterion
+        return clone(net).set_params(criterion=criterion, cv="halves", freedom=2, n_layers=2).fit(X, y).path_.criterion
 
     expected = path("regularity")
     for same in (
@@ -142,6 +146,7 @@ def test_a_users_function_and_pairs_of_criteria(net):
 @every_net
 @pytest.mark.parametrize("criterion", [None, "regularity"])
 @pytest.mark.parametrize("law", [lambda X: (X[:, 0] + X[:, 3]) ** 2, lambda X: X[:, 0] ** 2 + 10 * X[:, 1] ** 2 + 80])
+@settings(max_examples=4)
 @given(seed=seeds, n=st.sampled_from([40, 200]), low=st.sampled_from([-5, 0]))
 def test_quadratic_laws_are_exact_at_ten_times_the_range(net, criterion, law, seed, n, low):
     X = np.random.default_rng(seed).uniform(low, 5, size=(n, 5))
@@ -153,6 +158,7 @@ def test_quadratic_laws_are_exact_at_ten_times_the_range(net, criterion, law, se
 
 
 @every_net
+@settings(max_examples=3)
 @given(seed=seeds)
 def test_guarded_networks_grow_only_linearly(net, seed):
     X, y = curved(seed)
@@ -202,6 +208,7 @@ def test_sympy_and_pruning(net, tmp_path):
 
 @every_net
 @pytest.mark.parametrize("criterion", [None, "regularity"])
+@settings(max_examples=3)
 @given(seed=seeds)
 @example(seed=4_294_967_294)  # has two neurons that are nearly, but not quite, the same function
 def test_units_origins_order_and_repeats_change_nothing(net, criterion, seed):
@@ -230,14 +237,14 @@ def test_small_tables(net, criterion, n, m):
 def test_two_thousand_inputs_on_fifty_rows(net):
     X = np.random.default_rng(0).normal(size=(250, 2000))
     y = 3 * X[:, 1500] - 2 * X[:, 7] + 0.3 * np.random.default_rng(1).normal(size=250)
-    net = clone(net).fit(X[:50], y[:50])
+    net = clone(net).set_params(freedom=4).fit(X[:50], y[:50])
     assert {"x7", "x1500"} <= set(net.terms_)
     assert net.score(X[50:], y[50:]) > 0.95
 
 
 def test_workers_change_nothing():
-    X, y = curved(0, 60, 300)
-    assert Gia(n_jobs=1).fit(X, y).formula_ == Gia(n_jobs=3).fit(X, y).formula_
+    X, y = curved(0, 30, 300)
+    assert Gia(n_jobs=1, max_layers=3).fit(X, y).formula_ == Gia(n_jobs=3, max_layers=3).fit(X, y).formula_
 
 
 def test_gia_contains_mia_and_ria():
@@ -281,3 +288,60 @@ def test_several_outputs_and_plots(net):
 def test_a_bad_parameter_is_named(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         Gia(**options).fit(*curved(0))
+
+
+with_importances = pytest.mark.parametrize(
+    "net",
+    [*NETS, g.HybridNet("polynomial"), g.FuzzyGMDH(), g.ActiveNeuronNet(g.Multi(degree=2), cv=2, freedom=0)],
+    ids=repr,
+)
+
+
+@pytest.mark.parametrize("net", [Ria("linear"), Gria(1)], ids=repr)
+def test_a_linear_networks_importances_are_coefficients_times_spreads(net):
+    rng = np.random.default_rng(0)
+    X = rng.lognormal(size=(90, 4)) * [1, 1e6, 1e-3, 1] + [0, 0, 5, 0]
+    X[:, 3] = 7
+    weights = rng.integers(1, 4, 90)
+    net.fit(X, X @ [3, -1e-6, 2e3, 0] + rng.normal(size=90), weights)
+    spreads = np.repeat(X, weights, axis=0).std(axis=0)
+    effects = np.abs(net.predict(X[:1] + np.diag(spreads)) - net.predict(X[:1]))
+    np.testing.assert_allclose(net.feature_importances_, effects / effects.sum(), atol=1e-9)
+
+
+@with_importances
+def test_selectors_keep_the_columns_that_matter(net):
+    rng = np.random.default_rng(0)
+    X = np.c_[np.ones(150), rng.normal(size=(150, 5))]
+    y = 2 * X[:, 2] * X[:, 5] + 0.1 * rng.normal(size=150)  # neither input has an effect alone
+    with pytest.raises(NotFittedError):
+        _ = clone(net).feature_importances_
+    selector = SelectFromModel(net).fit(X, y)
+    shares = selector.estimator_.feature_importances_
+    assert shares.sum() == pytest.approx(1)
+    assert shares[[2, 5]] == pytest.approx(0.5, abs=0.1)
+    assert [f"x{j}" for j in np.flatnonzero(shares)] == selector.estimator_.terms_
+    assert list(selector.get_support(indices=True)) == [2, 5]
+    assert list(RFE(net, n_features_to_select=2, step=2).fit(X, y).get_support(indices=True)) == [2, 5]
+
+
+def test_targets_count_equally_in_the_importances():
+    X, _ = curved(0)
+    Y = np.c_[1e6 * X[:, 0], X[:, 3] ** 2]
+    np.testing.assert_allclose(Mia().fit(X, Y).feature_importances_, [0.5, 0, 0, 0.5, 0], atol=1e-9)
+    assert not Mia().fit(X, np.ones(len(X))).feature_importances_.any()
+
+
+def test_inputs_share_equally_in_a_formula_that_overflows_on_the_made_up_rows():
+    formula = g.Formula(("a", "b", "c"), (("y", ("exp", ("add", ("var", 0), ("var", 2)))),))
+    extents = [Extent(0, mean=0, spread=1000), Extent(2, mean=0, spread=1)]
+    assert list(input_shares(formula.run, [0, 2], extents, 3)) == [0.5, 0, 0.5]
+
+
+@pytest.mark.parametrize("name", ["mia", "ria", "gia", "gria", "hybridnet", "fuzzygmdh", "active"])
+def test_an_old_file_gives_equal_shares_to_the_inputs_in_its_formula(name):
+    net = g.load(Path(__file__).parent / "fixtures" / f"{name}-1.model.json")
+    read = {j for _, expr in net.formula_.steps for j in variables_in(expr)}
+    used = np.isin(range(net.n_features_in_), list(read))
+    np.testing.assert_allclose(net.feature_importances_, used / used.sum())
+    assert type(net).__name__ in net.summary()

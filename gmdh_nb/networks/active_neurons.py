@@ -6,36 +6,42 @@
 __all__ = ['ActiveNeuron', 'ActiveNeuronNet']
 
 # %% ../../nbs/07_networks/06_active_neurons.ipynb #50fd94d8
-from collections.abc import Iterator, Sequence
+import functools
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.metrics import accuracy_score, r2_score
-from sklearn.utils import ClassifierTags, RegressorTags, check_scalar
+from sklearn.utils import ClassifierTags, RegressorTags, Tags, check_scalar
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import check_is_fitted
 
 from ..data.copies import counted
-from ..data.inputs import Floats, Rows, Table, check_aligned, read_classes, read_rows, read_table, trusted
+from ..data.inputs import Floats, Rows, Table, check_aligned, column_position, read_classes, read_table, trusted
 from ..data.slips import report, screened
 from ..data.tags import tagged
-from ..engine.splits import Split, dealt, make_splits, read_groups, splitter_for, variance_ranks
+from ..engine.splits import Cv, Split, dealt, make_splits, read_groups, splitter_for, variance_ranks
 from ..engine.work import out_of_time, run_tasks, timed, track, workers
 from ..estimators import plots
+from ..estimators.base import Summary, TableEstimator, as_shares
+from ..formula.exports import text_name
 from ..formula.expressions import Expr, var, variables_in
 from ..formula.formulas import Formula, Steps
-from .growth import Node, plot_nodes
+from ..formula.scaling import scaler_of
+from .growth import EXACT, Extent, Node, input_shares, plot_nodes
 from .relaxational import Gia
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 # %% ../../nbs/07_networks/06_active_neurons.ipynb #1a8eaef1
+_N_INNER_FOLDS = 4  # for cross-fitting
+
+
 @dataclass(frozen=True)
 class ActiveNeuron:
     """A fitted estimator in a net. Signals are numbered: first the inputs, then the neurons as they are made."""
@@ -43,18 +49,34 @@ class ActiveNeuron:
     name: str
     layer: int
     reads: tuple[int, ...]
-    model: Any
+    model: BaseEstimator | int  # the class itself, if the rows held only one
     low: float
     high: float
     n_classes: int  # 0 for a regressor
 
+    @property
+    def formula(self) -> Formula | None:
+        """Its formula, if it is a regressor that has one."""
+        formula = getattr(self.model, "formula_", None)
+        return formula if isinstance(formula, Formula) and not self.n_classes else None
 
-def _answer(model: Any, X: Floats, n_classes: int) -> Floats:
-    if not n_classes:
-        return np.asarray(model.predict(X), float).reshape(len(X), 1)
-    answer = np.zeros((len(X), n_classes))
-    if isinstance(model, int):  # the rows held one class only
+    @property
+    def used(self) -> tuple[int, ...]:
+        """The signals that it really reads, where its formula can tell."""
+        formula = self.formula
+        if formula is None or len(formula.inputs) != len(self.reads):
+            return self.reads
+        columns = {j for _, expr in formula.steps for j in variables_in(expr)}
+        return tuple(signal for j, signal in enumerate(self.reads) if j in columns)
+
+
+def _answer(model: BaseEstimator | int, X: Floats, n_classes: int) -> Floats:
+    """A regressor's values as one column, or the probability of each class."""
+    answer = np.zeros((len(X), n_classes or 1))
+    if isinstance(model, int):
         answer[:, model] = 1
+    elif not n_classes:
+        answer[:, 0] = np.reshape(model.predict(X), len(X))
     elif hasattr(model, "predict_proba"):
         answer[:, model.classes_] = model.predict_proba(X)
     else:
@@ -62,229 +84,335 @@ def _answer(model: Any, X: Floats, n_classes: int) -> Floats:
     return answer
 
 
+class _Fit(NamedTuple):
+    model: BaseEstimator | int
+    values: Floats  # its answers for every row of the table
+
+
 class _Job(NamedTuple):
     """A variable to model from some columns."""
 
-    estimator: Any
+    estimator: BaseEstimator
     X: Floats
-    y: NDArray[Any]
+    y: Floats | Rows  # values, or the numbers of classes
     weights: Floats | None
     n_classes: int
 
-    def fitted(self, rows: Rows) -> Any:
+    def _model(self, rows: Rows) -> BaseEstimator | int:
         if self.n_classes and len(np.unique(self.y[rows])) == 1:
             return int(self.y[rows[0]])
-        extra = {} if self.weights is None else {"sample_weight": self.weights[rows]}
-        return clone(self.estimator).fit(self.X[rows], self.y[rows], **extra)
+        options = {} if self.weights is None else {"sample_weight": self.weights[rows]}
+        return clone(self.estimator).fit(self.X[rows], self.y[rows], **options)
 
-    def cross_fitted(self, rows: Rows, ranks: Rows) -> tuple[Any, Floats]:
-        """A model of these rows, and a value for every row from a model that did not see it."""
-        model = self.fitted(rows)
-        values = _answer(model, self.X, self.n_classes)
-        for fit, check in dealt(np.unique(ranks[rows], return_inverse=True)[1], 4):
+    def fitted(self, rows: Rows) -> _Fit:
+        """A model of these rows."""
+        model = self._model(rows)
+        return _Fit(model, _answer(model, self.X, self.n_classes))
+
+    def cross_fit(self, values: Floats, rows: Rows, ranks: Rows) -> None:
+        """Replace the values of these rows, each with one from a model that did not see it."""
+        _, places = np.unique(ranks[rows], return_inverse=True)
+        for fit, check in dealt(places, _N_INNER_FOLDS):
             if len(fit):
-                values[rows[check]] = _answer(self.fitted(rows[fit]), self.X[rows[check]], self.n_classes)
-        return model, values
+                values[rows[check]] = _answer(self._model(rows[fit]), self.X[rows[check]], self.n_classes)
 
     def delta2(self, values: Floats, rows: Rows) -> float:
-        truth = np.eye(self.n_classes)[self.y[rows]] if self.n_classes else self.y[rows, None]
+        """The δ² of some answers for these rows."""
+        truth = self.y[rows, None]
+        if self.n_classes:
+            truth = (truth == np.arange(self.n_classes)).astype(float)
         weights = None if self.weights is None else self.weights[rows]
         return 1 - float(r2_score(truth, values, sample_weight=weights, multioutput="variance_weighted"))
 
-
-def _used(neuron: ActiveNeuron) -> tuple[int, ...]:
-    """The signals that a neuron really reads, where its formula can tell."""
-    formula = getattr(neuron.model, "formula_", None)
-    if not isinstance(formula, Formula) or neuron.n_classes or len(formula.inputs) != len(neuron.reads):
-        return neuron.reads
-    columns = {j for _, expr in formula.steps for j in variables_in(expr)}
-    return tuple(signal for j, signal in enumerate(neuron.reads) if j in columns)
-
 # %% ../../nbs/07_networks/06_active_neurons.ipynb #74bcbcc4
+_EFFECTIVE = 0.8  # the review's bound on δ²
+
+
+class _Estimate(NamedTuple):
+    """A neuron's signal, as an estimate of some variable."""
+
+    error: float  # its δ² on held-out rows
+    signal: int
+
+
 class _Grower:
     """The state of a net while it grows."""
 
     def __init__(
         self, net: "ActiveNeuronNet", table: Table, splits: Sequence[Split], ranks: Rows, n_classes: int
     ) -> None:
-        self.net = net
+        self.estimator = net._estimator()
+        self.freedom = net.freedom
+        self.n_workers = 1 if trusted() else workers(net.n_jobs or 1, 0)  # as_given does not reach other threads
         self.table = table
         self.n_classes = n_classes
-        self.m = table.X.shape[1]
-        self.everyone = np.arange(len(table.X))
+        self.inputs = range(len(table.inputs))
+        self.all_rows = np.arange(len(table.X))
         self.ranks = ranks
         self.input_ranks = variance_ranks(table.X, np.zeros(len(ranks)), None)  # these must not depend on a target
-        self.splits = [*splits, (self.everyone, self.everyone[:0])]
-        self.tracks = [{j: table.X[:, [j]] for j in range(self.m)} for _ in self.splits]
+        self.checking = [check for _, check in splits]
+        self.fitting = [*(fit for fit, _ in splits), self.all_rows]  # the rows of each track
+        self.tracks = [{j: table.X[:, [j]] for j in self.inputs} for _ in self.fitting]  # [track][signal]: its values
         self.neurons: dict[int, ActiveNeuron] = {}
-        self.sources = {j: {j} for j in range(self.m)}  # the inputs behind each signal that is free of the targets
-        self.filtered: dict[int, tuple[float, int]] = {}  # for an input: the δ² and signal of its best estimate
-        self.tried: set[tuple[int, tuple[int, ...]]] = set()
-        self.n_workers = 1 if trusted() else workers(net.n_jobs or 1, 0)  # as_given does not reach other threads
+        self.sources = {j: {j} for j in self.inputs}  # the inputs behind each signal that is free of the targets
+        self.filtered: dict[int, _Estimate] = {}  # the best for each input
+        self.tried: set[tuple[int, tuple[int, ...]]] = set()  # an input, and the signals that it was modelled from
 
-    def _job(self, signals: dict[int, Floats], reads: Sequence[int], y: NDArray[Any], n_classes: int) -> _Job:
-        return _Job(self.net._estimator(), np.hstack([signals[s] for s in reads]), y, self.table.weights, n_classes)
+    def _job(self, signals: dict[int, Floats], reads: Sequence[int], y: Floats | Rows, n_classes: int) -> _Job:
+        X = np.hstack([signals[signal] for signal in reads])
+        return _Job(self.estimator, X, y, self.table.weights, n_classes)
 
-    def _add(
-        self, name: str, layer: int, reads: tuple[int, ...], job: _Job, results: Sequence[tuple[Any, Floats]]
-    ) -> int:
-        low, high = (0.0, 1.0) if job.n_classes else (float(job.y.min()), float(job.y.max()))
-        signal: int = self.m + len(self.neurons)
-        self.neurons[signal] = ActiveNeuron(f"{name}_{layer}", layer, reads, results[-1][0], low, high, job.n_classes)
-        for signals, (_, values) in zip(self.tracks, results):
-            signals[signal] = values.clip(low, high)
+    def _add(self, name: str, layer: int, reads: tuple[int, ...], job: _Job, fits: Sequence[_Fit]) -> int:
+        """Keep a neuron, given its fit on each track, and return the number of its signal."""
+        low, high = 0.0, 1.0
+        if not job.n_classes:
+            low = float(job.y.min())
+            high = float(job.y.max())
+        signal = len(self.inputs) + len(self.neurons)
+        self.neurons[signal] = ActiveNeuron(f"{name}_{layer}", layer, reads, fits[-1].model, low, high, job.n_classes)
+        for signals, fit in zip(self.tracks, fits):
+            signals[signal] = fit.values.clip(low, high)
         return signal
 
     def on_offer(self) -> tuple[int, ...]:
-        return (*range(self.m), *sorted(signal for _, signal in sorted(self.filtered.values())[: self.net.freedom]))
+        """The inputs, and the best of their estimates."""
+        best = sorted(self.filtered.values())[: self.freedom]
+        return (*self.inputs, *sorted(estimate.signal for estimate in best))
 
-    def filter_inputs(self, layer: int) -> None:
-        offer = self.on_offer()
-        for j in track(range(self.m), self.m, "Inputs") if self.net.freedom else ():
-            reads = tuple(s for s in offer if j not in self.sources[s])
-            x = self.table.X[:, j]
-            if not reads or (j, reads) in self.tried or x.min() == x.max():
-                continue
-            self.tried.add((j, reads))
-            above = (x > np.average(x, weights=self.table.weights)).astype(int)
-            job = self._job(self.tracks[-1], reads, above if self.n_classes else x, min(self.n_classes, 2))
-            result = job.cross_fitted(self.everyone, self.input_ranks)
-            error = job.delta2(result[1], self.everyone)
-            if error < self.filtered.get(j, (0.8,))[0]:
-                signal = self._add(self.table.inputs[j], layer, reads, job, [result] * len(self.tracks))
-                self.sources[signal] = set().union(*(self.sources[s] for s in _used(self.neurons[signal])))
-                self.filtered[j] = error, signal
+    def filter_input(self, j: int, layer: int, offer: Sequence[int]) -> None:
+        """Model an input from the signals that owe nothing to it, and keep the neuron if it is the best so far."""
+        reads = tuple(signal for signal in offer if j not in self.sources[signal])
+        x = self.table.X[:, j]
+        if not reads or (j, reads) in self.tried or x.min() == x.max():
+            return
+        self.tried.add((j, reads))
+        if self.n_classes:
+            above = (x > np.average(x, weights=self.table.weights)).astype(np.intp)
+            job = self._job(self.tracks[-1], reads, above, min(self.n_classes, 2))
+        else:
+            job = self._job(self.tracks[-1], reads, x, n_classes=0)
+        fit = job.fitted(self.all_rows)
+        job.cross_fit(fit.values, self.all_rows, self.input_ranks)
+        error = job.delta2(fit.values, self.all_rows)
+        to_beat = self.filtered[j].error if j in self.filtered else _EFFECTIVE
+        if error < to_beat:
+            signal = self._add(self.table.inputs[j], layer, reads, job, [fit] * len(self.tracks))
+            self.sources[signal] = set().union(*(self.sources[source] for source in self.neurons[signal].used))
+            self.filtered[j] = _Estimate(error, signal)
 
-    def model_target(self, k: int, layer: int, reads: tuple[int, ...]) -> tuple[float, int]:
-        y = self.table.Y[:, k].astype(int) if self.n_classes else self.table.Y[:, k]
+    def model_target(self, k: int, layer: int, reads: tuple[int, ...], is_last: bool) -> _Estimate:
+        """Fit a target's neuron on every track."""
+        y: Floats | Rows = self.table.Y[:, k]
+        if self.n_classes:
+            y = y.astype(np.intp)
         jobs = [self._job(signals, reads, y, self.n_classes) for signals in self.tracks]
-        tasks = ((t, job, fit) for t, (job, (fit, _)) in enumerate(zip(jobs, self.splits)))
-        done = dict(run_tasks(lambda t, job, fit: (t, job.cross_fitted(fit, self.ranks)), tasks, self.n_workers))
-        results = [done[t] for t in range(len(jobs))]
-        held_out = np.vstack([values[check] for (_, values), (_, check) in zip(results, self.splits)])
-        error = jobs[0].delta2(held_out, np.concatenate([check for _, check in self.splits]))
-        return error, self._add(self.table.targets[k], layer, reads, jobs[0], results)
 
-    def layers(self) -> Iterator[list[tuple[float, int]]]:
-        """Each layer's δ² and signal for every target."""
-        previous: list[int] = []
-        for layer in range(1, self.net.max_layers + 1):
-            if layer > 1:
-                self.filter_inputs(layer - 1)
-            reads = (*self.on_offer(), *previous)
-            results = [self.model_target(k, layer, reads) for k in range(len(self.table.targets))]
-            previous = [signal for _, signal in results]
-            yield results
+        def fit_on(place: int, cross_fit: bool) -> tuple[int, _Fit]:
+            fit = jobs[place].fitted(self.fitting[place])
+            if cross_fit:
+                jobs[place].cross_fit(fit.values, self.fitting[place], self.ranks)
+            return place, fit
 
-# %% ../../nbs/07_networks/06_active_neurons.ipynb #c684c56a
-def _formula(net: "ActiveNeuronNet") -> Formula:
-    steps = Steps(net.inputs_, net.targets_)
-    results = {}
-    made: dict[int, Expr] = {j: var(j) for j in range(len(net.inputs_))}
-    for signal, neuron in net.neurons_:
-        inner = getattr(neuron.model, "formula_", None)
-        if not isinstance(inner, Formula) or neuron.n_classes:
-            raise AttributeError(f"This net has no formula_: its neurons are {type(neuron.model).__name__}.")
-        results[signal] = steps.include(inner, [made.get(source) for source in neuron.reads], f"_{signal}")
-        if any(signal in _used(other) for _, other in net.neurons_):
-            made[signal] = steps.add(neuron.name, ("clip", results[signal], neuron.low, neuron.high))
-    return steps.formula([results[signal] for signal in net.outputs_])
+        tasks = ((place, not is_last and not out_of_time()) for place in range(len(jobs)))
+        done = dict(run_tasks(fit_on, tasks, self.n_workers))
+        fits = [done[place] for place in range(len(jobs))]
+        held_out = np.vstack([fit.values[check] for fit, check in zip(fits, self.checking)])
+        error = jobs[0].delta2(held_out, np.concatenate(self.checking))
+        return _Estimate(error, self._add(self.table.targets[k], layer, reads, jobs[0], fits))
+
+# %% ../../nbs/07_networks/06_active_neurons.ipynb #d06f1cc9
+_N_FOLDS = 5
+_MAX_TOL = 0.999  # with a tol of 1, not even a perfect layer could be chosen
 
 
-def _folds(cv: Any, table: Table, ranks: Rows, groups: Rows | None) -> tuple[list[Split], Rows]:
+def _layers(grower: _Grower, max_layers: int) -> Iterator[list[_Estimate]]:
+    """Each layer's estimate of every target."""
+    targets = range(len(grower.table.targets))
+    previous: list[int] = []
+    for layer in range(1, max_layers + 1):
+        if layer > 1 and grower.freedom:
+            offer = grower.on_offer()
+            for j in track(grower.inputs, len(grower.inputs), "Inputs"):
+                if out_of_time():
+                    return
+                grower.filter_input(j, layer - 1, offer)
+        if layer > 1 and out_of_time():
+            return
+        reads = (*grower.on_offer(), *previous)
+        estimates = [grower.model_target(k, layer, reads, is_last=layer == max_layers) for k in targets]
+        previous = [estimate.signal for estimate in estimates]
+        yield estimates
+
+
+def _grow(grower: _Grower, max_layers: int, tol: float) -> tuple[list[_Estimate], list[tuple[float, ...]]]:
+    """The best estimate of each target, and each layer's δ² for every target."""
+    best = [_Estimate(np.inf, -1)] * len(grower.table.targets)
+    errors = []
+    for estimates in track(_layers(grower, max_layers), max_layers, "Layers"):
+        errors.append(tuple(estimate.error for estimate in estimates))
+        improved = False
+        for k, estimate in enumerate(estimates):
+            if estimate.error + EXACT < best[k].error * (1 - min(tol, _MAX_TOL)):
+                best[k] = estimate
+                improved = True
+        if not improved or all(estimate.error < EXACT for estimate in best):
+            break
+    return best, errors
+
+
+def _folds(cv: Cv, table: Table, groups: Rows | None) -> tuple[list[Split], Rows]:
     """The splits that measure a layer, and the ranks by which a neuron's own rows are dealt."""
+    ranks = variance_ranks(table.X, table.Y[:, 0], table.weights)
+    n_distinct = ranks.max() + 1
+    if n_distinct < 3:
+        raise ValueError(f"A net needs at least 3 distinct rows, and got n_samples={n_distinct}.")
     if cv is None and groups is None:
-        return dealt(ranks, 5), ranks
+        return dealt(ranks, _N_FOLDS), ranks
     splits = make_splits(splitter_for(cv, "every_third", groups), table, table.Y[:, 0], groups)
     if groups is None:
         return splits, ranks
     return splits, groups if table.present is None else groups[table.present]
 
-
-def _pruned(neurons: dict[int, ActiveNeuron], outputs: Sequence[int]) -> tuple[tuple[int, ActiveNeuron], ...]:
+# %% ../../nbs/07_networks/06_active_neurons.ipynb #c684c56a
+def _behind(neurons: dict[int, ActiveNeuron], outputs: Iterable[int]) -> set[int]:
+    """These signals, and all that they depend on."""
     needed = set(outputs)
     for signal in sorted(neurons, reverse=True):
         if signal in needed:
-            needed.update(_used(neurons[signal]))
-    return tuple((signal, neuron) for signal, neuron in neurons.items() if signal in needed)
+            needed.update(neurons[signal].used)
+    return needed
+
+
+def _formula(neurons: dict[int, ActiveNeuron], outputs: Sequence[int], steps: Steps) -> Formula:
+    passed_on = {signal for neuron in neurons.values() for signal in neuron.used}
+    made: dict[int, Expr] = {j: var(j) for j in range(len(steps.inputs))}
+    results = {}
+    for signal, neuron in neurons.items():
+        if neuron.formula is None:
+            raise AttributeError(f"This net has no formula_: its neurons are {type(neuron.model).__name__}.")
+        arguments = [made.get(source) for source in neuron.reads]  # one that was pruned is never read
+        results[signal] = steps.include(neuron.formula, arguments, f"_{signal}")
+        if signal in passed_on:
+            made[signal] = steps.add(neuron.name, ("clip", results[signal], neuron.low, neuron.high))
+    return steps.formula([results[signal] for signal in outputs])
+
+
+def _answers(neurons: Iterable[tuple[int, ActiveNeuron]], outputs: Sequence[int], rows: Floats) -> Floats:
+    """The answers of the output neurons, side by side."""
+    signals = {j: rows[:, [j]] for j in range(rows.shape[1])}
+    pruned = np.zeros((len(rows), 1))
+    answers = {}
+    for signal, neuron in neurons:
+        X = np.hstack([signals.get(source, pruned) for source in neuron.reads])
+        answers[signal] = _answer(neuron.model, X, neuron.n_classes)
+        signals[signal] = answers[signal].clip(neuron.low, neuron.high)
+    return np.hstack([answers[signal] for signal in outputs])
+
+
+def _extents(table: Table, columns: list[int]) -> tuple[Extent, ...]:
+    """With their ranges, since a neuron may be undefined outside them."""
+    values = table.X[:, columns]
+    scaler = scaler_of(values, table.weights)
+    facts = np.array([scaler.mean, scaler.spread, values.min(axis=0), values.max(axis=0)])
+    return tuple(map(Extent, columns, *facts.tolist()))
 
 # %% ../../nbs/07_networks/06_active_neurons.ipynb #cb2a14d1
-class _FittedNet(BaseEstimator):
-    neurons_: tuple[tuple[int, ActiveNeuron], ...]
-    outputs_: tuple[int, ...]
-    errors_: tuple[tuple[float, ...], ...]
+class _FittedNet(TableEstimator):
+    """What a fitted net holds, and what it can tell."""
+
+    neurons_: tuple[tuple[int, ActiveNeuron], ...]  # each with the number of its signal
+    outputs_: tuple[int, ...]  # the signal of each target
+    errors_: tuple[tuple[float, ...], ...]  # [layer][target]
+    extents_: tuple[Extent, ...] = ()  # of the inputs that it uses
     inputs_: tuple[str, ...]
     targets_: tuple[str, ...]
     y_ndim_: int
-    n_features_in_: int
-    feature_names_in_: NDArray[np.object_]
-    classes_: NDArray[Any]
+    classes_: NDArray[np.generic]
     outliers_: Rows = np.empty(0, np.intp)
-
-    def _answers(self, X: Any) -> Floats:
-        check_is_fitted(self)
-        rows = read_rows(X, self.inputs_, hasattr(self, "feature_names_in_"), type(self).__name__)
-        signals = {j: rows[:, [j]] for j in range(rows.shape[1])}
-        answers = {}
-        pruned = np.zeros((len(rows), 1))
-        for signal, neuron in self.neurons_:
-            answers[signal] = _answer(
-                neuron.model, np.hstack([signals.get(s, pruned) for s in neuron.reads]), neuron.n_classes
-            )
-            signals[signal] = answers[signal].clip(neuron.low, neuron.high)
-        return np.hstack([answers[signal] for signal in self.outputs_])
-
-    def predict(self, X: Any) -> NDArray[Any]:
-        """Each target's value from its own best layer, or the most probable class."""
-        answers = self._answers(X)
-        if is_classifier(self):
-            labels: NDArray[Any] = self.classes_[answers.argmax(axis=1)]
-            return labels
-        return answers[:, 0] if self.y_ndim_ == 1 else answers
-
-    @available_if(is_classifier)
-    def predict_proba(self, X: Any) -> Floats:
-        """The probability of each of `classes_`, for a net of classifiers."""
-        return self._answers(X)
-
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """R² for a regressor, or accuracy for a classifier."""
-        check_aligned(X, y, "y")
-        metric = accuracy_score if is_classifier(self) else r2_score
-        return float(metric(y, self.predict(X), sample_weight=sample_weight))
+    cut_short_: bool = False
 
     @property
-    def n_layers_(self) -> Any:
+    def _neurons(self) -> dict[int, ActiveNeuron]:
+        self._check_fitted()
+        return dict(self.neurons_)
+
+    def _depths(self) -> list[int]:
+        neurons = self._neurons
+        return [neurons[signal].layer for signal in self.outputs_]
+
+    def _used_columns(self) -> list[list[int]]:
+        """For each target, the columns behind it."""
+        neurons = self._neurons
+        return [sorted(_behind(neurons, [signal]) - neurons.keys()) for signal in self.outputs_]
+
+    @property
+    def n_layers_(self) -> int | list[int]:
         """The depth chosen; a list if there are several targets."""
-        depths = [dict(self.neurons_)[signal].layer for signal in self.outputs_]
+        depths = self._depths()
         return depths[0] if self.y_ndim_ == 1 else depths
+
+    @property
+    def terms_(self) -> list[str] | list[list[str]]:
+        """The inputs that the net uses; a list for each of several targets. A neuron with no formula uses all."""
+        names = [[self.inputs_[j] for j in columns] for columns in self._used_columns()]
+        return names[0] if self.y_ndim_ == 1 else names
+
+    @property
+    def feature_importances_(self) -> Floats:
+        """For each column, its share in moving the prediction; 0 if it is not used. Targets count equally."""
+        shares = []
+        for columns, signal in zip(self._used_columns(), self.outputs_):
+            answer = functools.partial(_answers, self.neurons_, [signal])
+            shares.append(input_shares(answer, columns, self.extents_, self.n_features_in_))
+        return as_shares(np.sum(shares, axis=0))
 
     @property
     def path_(self) -> pd.DataFrame:
         """The held-out δ² of each layer: as `criterion`, or in a column for each of several targets."""
+        self._check_fitted()
         columns = ["criterion"] if self.y_ndim_ == 1 else list(self.targets_)
         return pd.DataFrame(self.errors_, pd.RangeIndex(1, len(self.errors_) + 1, name="layer"), columns)
 
     @property
     def formula_(self) -> Formula:
         """The whole net as one formula, if its neurons are regressors that have one."""
-        return _formula(self)
+        return _formula(self._neurons, self.outputs_, Steps(self.inputs_, self.targets_))
 
-    def plot(self, ax: "Axes | None" = None, output: int = 0) -> "Axes":
-        """Plot δ² against the layer, for the target at this position."""
-        values = self.path_.iloc[:, output]
-        depth = int(np.ravel(self.n_layers_)[output])
-        return plots.plot_path(list(values.index), list(values), depth, ("layer", "δ² on held-out rows"), ax)
+    def _nodes(self) -> list[Node]:
+        neurons = self._neurons
+        names = dict(enumerate(self.inputs_)) | {signal: neuron.name for signal, neuron in neurons.items()}
+        columns = sorted(_behind(neurons, self.outputs_) - neurons.keys())
+        nodes = [Node(names[j], 0, ()) for j in columns]
+        for neuron in neurons.values():
+            nodes.append(Node(neuron.name, neuron.layer, tuple(names[signal] for signal in neuron.used)))
+        return sorted(nodes, key=lambda node: node.layer)
+
+    def summary(self) -> Summary:
+        """Each target's depth and held-out δ², and what each neuron reads, as text."""
+        title = type(self).__name__
+        if self.cut_short_:
+            title += " (cut short by max_time)"
+        paragraphs = []
+        for k, (depth, columns) in enumerate(zip(self._depths(), self._used_columns())):
+            size = f"depth {depth}, {len(columns)} of {self.n_features_in_} inputs"
+            paragraphs.append(f"{text_name(self.targets_[k])}: {size}\nheld-out δ²: {self.errors_[depth - 1][k]:.6g}")
+        wiring = [
+            f"{text_name(node.name)} reads {', '.join(map(text_name, node.sources)) or 'nothing'}"
+            for node in self._nodes()
+            if node.layer
+        ]
+        return Summary(f"{title} for " + "\n\n".join([*paragraphs, "\n".join(wiring)]))
+
+    def plot(self, ax: "Axes | None" = None, output: int | str = 0) -> "Axes":
+        """Plot δ² against the layer, for the target with this name or position."""
+        depths = self._depths()
+        k = column_position(output, self.targets_, "output")
+        values = [errors[k] for errors in self.errors_]
+        return plots.plot_path(range(1, len(values) + 1), values, depths[k], ("layer", "δ² on held-out rows"), ax)
 
     def plot_network(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the net, without the neurons that were pruned."""
-        names = dict(enumerate(self.inputs_)) | {signal: neuron.name for signal, neuron in self.neurons_}
-        read = {signal for _, neuron in self.neurons_ for signal in _used(neuron)}
-        nodes: list[Node] = [Node(name, 0, ()) for j, name in enumerate(self.inputs_) if j in read]
-        nodes += [
-            Node(neuron.name, neuron.layer, tuple(names[s] for s in _used(neuron))) for _, neuron in self.neurons_
-        ]
-        return plot_nodes(sorted(nodes, key=lambda node: node[1]), ax)
+        return plot_nodes(self._nodes(), ax)
 
 # %% ../../nbs/07_networks/06_active_neurons.ipynb #970b6822
 @tagged("active_neuron_net")
@@ -304,23 +432,29 @@ class ActiveNeuronNet(_FittedNet):
     cv : str, int, splitter or list of (fit_rows, check_rows), optional
         The folds that measure δ². The default is five, dealt by the rank of the target.
     max_time : float, optional
-        Start no further layer after this many seconds. It then warns, and sets `cut_short_`.
+        After this many seconds, only finish the targets' neurons of a layer that is under way: one fit for each fold,
+        and one on all rows. It then warns, and sets `cut_short_`.
     n_jobs : int, optional
         The number of threads for the folds. The default is one, as neurons may use threads of their own.
     progress : bool
         Show a progress bar for long work.
-    """
 
-    cut_short_: bool = False
+    Attributes
+    ----------
+    terms_ : list of str
+        The inputs that the net uses.
+    feature_importances_ : array
+        For each column, its share in moving the prediction; 0 if it is not used. They add up to 1.
+    """
 
     def __init__(
         self,
-        estimator: Any = None,
+        estimator: BaseEstimator | None = None,
         *,
         freedom: int = 5,
         max_layers: int = 5,
         tol: float = 0.01,
-        cv: Any = None,
+        cv: Cv = None,
         max_time: float | None = None,
         n_jobs: int | None = None,
         progress: bool = True,
@@ -334,13 +468,12 @@ class ActiveNeuronNet(_FittedNet):
         self.n_jobs = n_jobs
         self.progress = progress
 
-    def _estimator(self) -> Any:
+    def _estimator(self) -> BaseEstimator:
         return Gia(freedom=3, tol=0.005) if self.estimator is None else self.estimator
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
-        tags.input_tags.sparse = True
         if is_classifier(self._estimator()):
             tags.estimator_type = "classifier"
             tags.classifier_tags = ClassifierTags()
@@ -351,44 +484,56 @@ class ActiveNeuronNet(_FittedNet):
         return tags
 
     @timed
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: ArrayLike | None = None, groups: ArrayLike | None = None) -> Self:
         """Grow the net. Weights go to the neurons; `groups` are held out whole."""
         check_scalar(self.freedom, "freedom", Integral, min_val=0)
         check_scalar(self.max_layers, "max_layers", Integral, min_val=1)
         check_scalar(self.tol, "tol", Real, min_val=0)
-        table, classes = (
-            read_classes(X, y, sample_weight) if is_classifier(self) else (read_table(X, y, sample_weight), None)
-        )
-        table = screened(table, classes=classes is not None)
+        if is_classifier(self):
+            table, self.classes_ = read_classes(X, y, sample_weight)
+            n_classes = len(self.classes_)
+        else:
+            table = read_table(X, y, sample_weight)
+            n_classes = 0
+            self.__dict__.pop("classes_", None)
+        table = screened(table, classes=n_classes > 0)
         table = replace(table, copies=counted(table).copies)  # the weights stay as they are, for any kind of neuron
-        ranks = variance_ranks(table.X, table.Y[:, 0], table.weights)
-        if ranks.max() < 2:
-            raise ValueError(f"A net needs at least 3 distinct rows, and got n_samples={ranks.max() + 1}.")
-        splits, ranks = _folds(self.cv, table, ranks, read_groups(groups, X))
-        grower = _Grower(self, table, splits, ranks, 0 if classes is None else len(classes))
-        best = [(np.inf, -1)] * len(table.targets)
-        errors = []
-        for layer in track(grower.layers(), self.max_layers, "Layers"):
-            errors.append(tuple(error for error, _ in layer))
-            before = best
-            best = [
-                new if new[0] + 1e-12 < old[0] * (1 - min(self.tol, 0.999)) else old for old, new in zip(best, layer)
-            ]
-            if best == before or max(best)[0] < 1e-12 or (len(errors) < self.max_layers and out_of_time()):
-                break
+        splits, ranks = _folds(self.cv, table, read_groups(groups, X))
+        grower = _Grower(self, table, splits, ranks, n_classes)
+        best, errors = _grow(grower, self.max_layers, self.tol)
+
         report(table)
         self.outliers_ = np.array(table.outliers, np.intp)
-        for name in "feature_names_in_", "classes_":
-            self.__dict__.pop(name, None)
-        self.outputs_ = tuple(signal for _, signal in best)
+        self.outputs_ = tuple(estimate.signal for estimate in best)
         self.errors_ = tuple(errors)
-        self.neurons_ = _pruned(grower.neurons, self.outputs_)
+        needed = _behind(grower.neurons, self.outputs_)
+        self.neurons_ = tuple((signal, neuron) for signal, neuron in grower.neurons.items() if signal in needed)
+        self.extents_ = _extents(table, [j for j in grower.inputs if j in needed])
         self.inputs_ = table.inputs
         self.targets_ = table.targets
-        self.n_features_in_ = len(table.inputs)
         self.y_ndim_ = 1 if table.flat else 2
-        if table.named:
-            self.feature_names_in_ = np.array(table.inputs, dtype=object)
-        if classes is not None:
-            self.classes_ = classes
+        self._remember(table.inputs, table.named)
         return self
+
+    def _run(self, X: Any) -> Floats:
+        rows = self._rows(X)
+        return _answers(self.neurons_, self.outputs_, rows)
+
+    def predict(self, X: Any) -> NDArray[np.generic]:
+        """Each target's value from its own best layer, or the most probable class."""
+        answers = self._run(X)
+        if is_classifier(self):
+            labels: NDArray[np.generic] = self.classes_[answers.argmax(axis=1)]
+            return labels
+        return answers[:, 0] if self.y_ndim_ == 1 else answers
+
+    @available_if(is_classifier)
+    def predict_proba(self, X: Any) -> Floats:
+        """The probability of each of `classes_`, for a net of classifiers."""
+        return self._run(X)
+
+    def score(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> float:
+        """R² for a regressor, or accuracy for a classifier."""
+        check_aligned(X, y, "y")
+        metric = accuracy_score if is_classifier(self) else r2_score
+        return float(metric(y, self.predict(X), sample_weight=sample_weight))

@@ -6,64 +6,162 @@
 __all__ = ['narrowest_band', 'FuzzyGMDH']
 
 # %% ../../nbs/07_networks/08_fuzzy.ipynb #15c3ec51
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.optimize import linprog
+from sklearn.utils import Tags
 
 from ..data.copies import counted
 from ..data.inputs import Floats, Table, as_targets, check_aligned, one_target, read_table
 from ..data.slips import screened
 from ..data.tags import tagged
-from ..engine.splits import read_groups
+from ..engine.criteria import CriterionLike
+from ..engine.solving import regress
+from ..engine.splits import Cv, read_groups
 from ..engine.work import timed
 from ..formula.expressions import Expr, evaluate, product, total, var
 from ..formula.floors import floored, floors_for
 from ..formula.formulas import Formula, pruned
 from .growth import Layer, NetworkRegressor, Task
-from .neurons import FORMS, MEMBERS, POWERS
-from .pair_layers import pair_layers
+from .neurons import FORMS, HUGE, MEMBERS, POWERS
+from .pair_layers import BREED_ABOVE, pair_layers
 
 # %% ../../nbs/07_networks/08_fuzzy.ipynb #13fa08f8
-def narrowest_band(A: Floats, C: Floats, y: Floats, radius: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """The `a` and `c >= 0` of least `weights @ C @ c` with `|y - A @ a| + radius <= C @ c`. C[:, 0] is ones."""
-    k = A.shape[1]
-    costs = np.append(np.zeros(A.shape[1]), weights @ C / weights.sum())
-    rows = np.arange(0, len(y), len(y) // 300 + 1)
-    bounds = [(None, None)] * k + [(0, None)] * C.shape[1]
+_FIRST_ROWS = 300  # at most, in the first programme
+_JOINING_ROWS = 100  # at most, in each later one
+_SOLVER_TOLERANCE = 1e-7  # linprog's default
+_MARGIN = 1e-10
+
+
+def narrowest_band(
+    centre_terms: Floats, spread_terms: Floats, y: Floats, radius: Floats, weights: Floats
+) -> tuple[Floats, Floats]:
+    """The centres and spreads of the band of least mean width that holds each `y ± radius`.
+
+    Both sets of terms are [row, term]. The spread's are not negative, and the first of them is 1.
+    """
+    n_centres = centre_terms.shape[1]
+    costs = np.append(np.zeros(n_centres), weights @ spread_terms / weights.sum())
+    bounds = [(None, None)] * n_centres + [(0, None)] * spread_terms.shape[1]
+    rows = np.arange(0, len(y), len(y) // _FIRST_ROWS + 1)
     while True:
-        sides = np.block([[A[rows], -C[rows]], [-A[rows], -C[rows]]])
-        result = linprog(costs, sides, np.r_[y[rows] - radius[rows], -y[rows] - radius[rows]], bounds=bounds)
+        lower_side = np.hstack([centre_terms[rows], -spread_terms[rows]])
+        upper_side = np.hstack([-centre_terms[rows], -spread_terms[rows]])
+        limits = np.concatenate([y[rows] - radius[rows], -y[rows] - radius[rows]])
+        result = linprog(costs, np.vstack([lower_side, upper_side]), limits, bounds=bounds)
         if not result.success:
             raise ValueError(f"The linear programme failed: {result.message}")
-        a = result.x[:k]
-        c = result.x[k:].clip(0)
-        excess = np.abs(y - A @ a) + radius - C @ c
-        worst = np.setdiff1d(np.argsort(-excess)[: min(100, int((excess > 1e-7).sum()))], rows)
-        if not len(worst):
-            c[0] += max(excess.max(), 0) + 1e-10  # the solver's tolerance must not leave a row outside
-            return a, c
-        rows = np.append(rows, worst)
+        centres = result.x[:n_centres]
+        spreads = result.x[n_centres:].clip(0)
+
+        excess = np.abs(y - centre_terms @ centres) + radius - spread_terms @ spreads
+        n_outside = int(np.count_nonzero(excess > _SOLVER_TOLERANCE))
+        joining = np.setdiff1d(np.argsort(-excess)[: min(_JOINING_ROWS, n_outside)], rows)
+        if not len(joining):
+            spreads[0] += max(excess.max(), 0) + _MARGIN  # the solver's tolerance must not leave a row outside
+            return centres, spreads
+        rows = np.append(rows, joining)
 
 # %% ../../nbs/07_networks/08_fuzzy.ipynb #a6571019
-def _monomials(signals: list[Expr], powers: Any) -> list[Expr]:
-    return [product(*(s for s, power in zip(signals, row) for _ in range(power))) for row in powers]
+class _BandTerms(NamedTuple):
+    """The terms of the output neuron, the constant first."""
+
+    labels: tuple[str, ...]
+    scaled: list[Expr]  # for the centre
+    raw: list[Expr]  # for the spread
 
 
-def _band_terms(neuron: str, places: list[int], values: list[Floats]) -> tuple[list[Any], list[Expr], list[Expr]]:
-    """The output neuron's powers of the signals at `places`, with the terms of its centre and of its spread."""
-    powers = [
-        p[: len(places)] for p in np.vstack([(0, 0), POWERS[MEMBERS[FORMS[neuron][0]]]]) if not p[len(places) :].any()
-    ]
-    ends = [(float(values[j].min()), float(values[j].max())) for j in places]
-    scaled = [("div", total(var(j), -(low + high) / 2), (high - low) / 2) for j, (low, high) in zip(places, ends)]
-    curved = _monomials([("clip", signal, -1.0, 1.0) for signal in scaled], powers)
-    centred = [plain if sum(p) < 2 else held for plain, held, p in zip(_monomials(scaled, powers), curved, powers)]
-    raw = _monomials([var(j) for j in places], powers)
-    return powers, centred, raw
+def _factors(form: str, n_signals: int) -> list[list[int]]:
+    """Each term of a neuron that reads so many signals, as the signals that it multiplies."""
+    (subset,) = FORMS[form]
+    terms = [[0] * of_u + [1] * of_v for of_u, of_v in POWERS[MEMBERS[subset]]]
+    return [[], *(term for term in terms if max(term) < n_signals)]
+
+
+def _to_unit_range(signal: Expr, values: Floats) -> Expr:
+    low = float(values.min())
+    high = float(values.max())
+    return "div", total(signal, -(low + high) / 2), (high - low) / 2
+
+
+def _band_terms(form: str, sources: Sequence[str], names: list[str], values: list[Floats]) -> _BandTerms:
+    """The terms of a neuron that reads these sources, given the name and the values of every signal."""
+    places = [names.index(name) for name in sources]
+    scaled = [_to_unit_range(var(place), values[place]) for place in places]
+    guarded = [("clip", signal, -1.0, 1.0) for signal in scaled]
+    labels = []
+    for_centre = []
+    for_spread = []
+    for factors in _factors(form, len(sources)):
+        signals = guarded if len(factors) > 1 else scaled
+        labels.append("*".join(sources[k] for k in factors) or "1")
+        for_centre.append(product(*(signals[k] for k in factors)))
+        for_spread.append(product(*(var(places[k]) for k in factors)))
+    return _BandTerms(tuple(labels), for_centre, for_spread)
+
+# %% ../../nbs/07_networks/08_fuzzy.ipynb #c57153cf
+_FORMULA_ROUNDING = 1e-14  # of the largest target
+
+
+class _Band(NamedTuple):
+    scaled_centres: Floats  # on the scaled terms
+    centres: Floats  # the same function, on the raw terms
+    spreads: Floats
+
+
+def _columns(terms: list[Expr], values: list[Floats], n_rows: int) -> Floats:
+    return np.column_stack([np.broadcast_to(evaluate(term, values), n_rows) for term in terms])
+
+
+def _solved_band(terms: _BandTerms, values: list[Floats], table: Table, radii: Floats, membership: float) -> _Band:
+    y = table.Y[:, 0]
+    weights = np.ones(len(y)) if table.weights is None else table.weights
+    scaled = _columns(terms.scaled, values, len(y))
+    raw = _columns(terms.raw, values, len(y))
+    sizes = np.abs(raw).max(axis=0).clip(1 / HUGE)
+    raw /= sizes
+    middle = float(y.max() + y.min()) / 2
+    unit = float(np.ptp(y) + radii.max()) or 1.0
+
+    centres, spreads = narrowest_band(scaled, np.abs(raw), (y - middle) / unit, radii / unit, weights)
+    centres = centres * unit
+    centres[0] += middle
+    spreads = spreads * unit / sizes / (1 - membership)
+    spreads[0] += _FORMULA_ROUNDING * np.abs(y).max()
+    return _Band(centres, regress(raw, scaled @ centres) / sizes, spreads)
+
+
+def _weighted_sum(coefficients: Floats, terms: list[Expr]) -> Expr:
+    return total(*(product(weight, term) for weight, term in zip(coefficients.tolist(), terms) if weight))
+
+
+def _band_formula(net: Formula, centre: Expr, spread: Expr) -> Formula:
+    """The net's formula, with the two sides of a band in place of its output."""
+    *hidden, (target, _) = net.steps
+    centre_step = var(len(net.inputs) + len(hidden))
+    spread_step = var(len(net.inputs) + len(hidden) + 1)
+    steps = (
+        *hidden,
+        (f"centre({target})", centre),
+        (f"spread({target})", spread),
+        (f"lower({target})", total(centre_step, product(-1.0, spread_step))),
+        (f"upper({target})", total(centre_step, spread_step)),
+    )
+    return pruned(replace(net, steps=steps, n_outputs=2), steps, net.digits)
+
+
+def _read_radii(radius: ArrayLike, table: Table) -> Floats:
+    """A radius for each row that is in the table."""
+    n_given = len(table.Y if table.present is None else table.present)
+    radii, _, _ = as_targets(np.full(n_given, radius) if np.isscalar(radius) else radius, "radius")
+    if radii.shape != (n_given, 1) or (radii < 0).any():
+        raise ValueError(f"radius must be one number from 0 up, or one for each of the {n_given} rows.")
+    return radii[:, 0] if table.present is None else radii[table.present, 0]
 
 # %% ../../nbs/07_networks/08_fuzzy.ipynb #fc2c9d85
 @tagged("fuzzy_gmdh")
@@ -99,8 +197,8 @@ class FuzzyGMDH(NetworkRegressor):
         max_layers: int = 10,
         n_layers: int | None = None,
         tol: float = 0.01,
-        criterion: Any = None,
-        cv: Any = None,
+        criterion: CriterionLike = None,
+        cv: Cv = None,
         max_time: float | None = None,
         progress: bool = True,
     ) -> None:
@@ -115,16 +213,23 @@ class FuzzyGMDH(NetworkRegressor):
         self.max_time = max_time
         self.progress = progress
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.multi_output = False
         return tags
 
     def _layers(self, task: Task, shrinkage: float) -> Iterator[Layer]:
-        return pair_layers(task, self, shrinkage, self.neuron, "neurons", 500)
+        return pair_layers(task, self, shrinkage, self.neuron, "neurons", BREED_ABOVE)
 
     @timed
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, radius: Any = 0.0) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        radius: ArrayLike = 0.0,
+    ) -> Self:
         """Grow the net and fit its band. A target may be an interval: `y` plus or minus `radius`."""
         if self.neuron not in ("linear", "bilinear", "quadratic") or not 0 <= self.membership < 1:
             raise ValueError("neuron must be 'linear', 'bilinear' or 'quadratic', and membership from 0 to below 1.")
@@ -132,53 +237,37 @@ class FuzzyGMDH(NetworkRegressor):
         if len(table.targets) == 2:
             raise ValueError("FuzzyGMDH models one target. Give intervals as their middles, and a radius.")
         table = counted(screened(one_target(table, "FuzzyGMDH")))
-        n = len(table.Y if table.present is None else table.present)
         check_aligned(X, radius, "radius")
-        radii = as_targets(np.full(n, radius) if np.isscalar(radius) else radius, "radius")[0]
-        if radii.shape != (n, 1) or (radii < 0).any():
-            raise ValueError(f"radius must be one number from 0 up, or one for each of the {n} rows.")
+        radii = _read_radii(radius, table)
         self._fit(table, read_groups(groups, X))
-        self._fit_band(table, radii[:, 0] if table.present is None else radii[table.present, 0])
-        if floors_for(table, self.formula_.run)[0] is not None:  # the centre of a band has no total to keep
-            self.formula_ = floored(self.formula_, [0.0])
-            self.band_ = floored(self.band_, [] if radii.any() else [0.0, 0.0])  # an interval may reach below zero
+        self._fit_band(table, radii)
+        (floor,) = floors_for(table, self.formula_.run)
+        if floor is not None:
+            self.formula_ = floored(self.formula_, [0.0])  # not lowered: the centre of a band has no total to keep
+            if not radii.any():  # a target that is an interval may reach below zero
+                self.band_ = floored(self.band_, [0.0, 0.0])
         return self
 
     def _fit_band(self, table: Table, radii: Floats) -> None:
         net = self.formula_
-        y = table.Y[:, 0]
-        (target, _, sources) = self.growths_[0].nodes[-1]
-        names = [*net.inputs, *(name for name, _ in net.steps[:-1])]
+        *hidden, (target, _) = net.steps
+        names = list(net.inputs)
         values = list(table.X.T)
-        for _, expr in net.steps[:-1]:
+        for name, expr in hidden:
+            names.append(name)
             values.append(evaluate(expr, values))
-        places = [names.index(name) for name in sources]
-        weights = np.ones(len(y)) if table.weights is None else table.weights
-        powers, centred, raw = _band_terms(self.neuron, places, values)
-        A, Z = (np.column_stack([evaluate(term, values) + 0 * y for term in terms]) for terms in (centred, raw))
-        middle = float(y.max() + y.min()) / 2
-        unit = float(np.ptp(y) + radii.max()) or 1.0
-        sizes = np.abs(Z).max(axis=0).clip(1e-300)
-        a, c = narrowest_band(A, np.abs(Z) / sizes, (y - middle) / unit, radii / unit, weights)
-        a = a * unit + middle * (np.arange(len(a)) == 0)
-        c = c * unit / sizes / (1 - self.membership)
-        c[0] += 1e-14 * np.abs(y).max()  # for the rounding of the formula
-        centre = total(*(product(w, term) for w, term in zip(a.tolist(), centred) if w))
-        width = total(*(product(w, term if term == 1 else ("abs", term)) for w, term in zip(c.tolist(), raw) if w))
-        hidden = net.steps[:-1]
-        here = len(names)
+        output = self.growths_[0].nodes[-1]
+        terms = _band_terms(self.neuron, output.sources, names, values)
+        band = _solved_band(terms, values, table, radii, self.membership)
+
+        constant, *varying = terms.raw
+        centre = _weighted_sum(band.scaled_centres, terms.scaled)
+        spread = _weighted_sum(band.spreads, [constant, *(("abs", term) for term in varying)])
         self.formula_ = pruned(net, [*hidden, (target, centre)], net.digits)
-        sides = [
-            (f"{end}({target})", total(var(here), product(sign, var(here + 1))))
-            for end, sign in (("lower", -1.0), ("upper", 1.0))
-        ]
-        steps = (*hidden, (f"centre({target})", centre), (f"spread({target})", width), *sides)
-        self.band_ = pruned(replace(net, steps=steps, n_outputs=2), steps, net.digits)
-        self.labels_ = tuple(
-            "*".join(name for name, power in zip(sources, p) for _ in range(power)) or "1" for p in powers
-        )
-        self.centres_ = np.linalg.lstsq(Z / sizes, A @ a)[0] / sizes
-        self.spreads_ = c
+        self.band_ = _band_formula(net, centre, spread)
+        self.labels_ = terms.labels
+        self.centres_ = band.centres
+        self.spreads_ = band.spreads
 
     @property
     def coefficients_(self) -> pd.DataFrame:

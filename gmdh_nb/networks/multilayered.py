@@ -7,11 +7,12 @@ __all__ = ['Mia']
 
 # %% ../../nbs/07_networks/03_multilayered.ipynb #3579f434
 from collections.abc import Iterator
-from typing import Any
 
 from ..data.tags import tagged
+from ..engine.criteria import CriterionLike
+from ..engine.splits import Cv
 from .growth import Layer, NetworkRegressor, Task
-from .pair_layers import pair_layers
+from .pair_layers import BREED_ABOVE, pair_layers
 
 # %% ../../nbs/07_networks/03_multilayered.ipynb #f0949fc4
 @tagged("mia")
@@ -49,9 +50,14 @@ class Mia(NetworkRegressor):
         The number of threads for a wide layer. The default is all cores.
     progress : bool
         Show a progress bar for long work.
+
+    Attributes
+    ----------
+    feature_importances_ : array
+        For each column, its share in moving the prediction; 0 if it is not used. They add up to 1.
     """
 
-    _pairs = "neurons"
+    _partners = "neurons"
 
     def __init__(
         self,
@@ -61,21 +67,30 @@ class Mia(NetworkRegressor):
         max_layers: int = 50,
         n_layers: int | None = None,
         tol: float = 1e-3,
-        criterion: Any = None,
-        cv: Any = None,
+        criterion: CriterionLike = None,
+        cv: Cv = None,
         shrinkage: float | None = None,
         guard: bool = True,
         refit: bool = True,
-        breed_above: int = 500,
+        breed_above: int = BREED_ABOVE,
         max_time: float | None = None,
         n_jobs: int | None = None,
         progress: bool = True,
     ) -> None:
         self.neuron = neuron
         self.breed_above = breed_above
-        self._store(
-            freedom, max_layers, n_layers, tol, criterion, cv, shrinkage, guard, refit, max_time, n_jobs, progress
-        )
+        self.freedom = freedom
+        self.max_layers = max_layers
+        self.n_layers = n_layers
+        self.tol = tol
+        self.criterion = criterion
+        self.cv = cv
+        self.shrinkage = shrinkage
+        self.guard = guard
+        self.refit = refit
+        self.max_time = max_time
+        self.n_jobs = n_jobs
+        self.progress = progress
 
     def _layers(self, task: Task, shrinkage: float) -> Iterator[Layer]:
-        return pair_layers(task, self, shrinkage, self.neuron, self._pairs, self.breed_above)
+        return pair_layers(task, self, shrinkage, self.neuron, self._partners, self.breed_above)

@@ -7,21 +7,33 @@ __all__ = ['Gria']
 
 # %% ../../nbs/07_networks/05_recurrent.ipynb #23c7229b
 import functools
-from collections.abc import Iterator, Sequence
-from itertools import groupby
-from typing import Any, NamedTuple
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from ..data.inputs import Floats, Rows
 from ..data.tags import tagged
-from ..engine.criteria import Criterion, as_criterion, inflate
+from ..engine.criteria import Criterion, CriterionLike, as_criterion, inflate
 from ..engine.moments import Sample, distinct_terms
-from ..engine.objective import Objective, Problem, bind, rounded
+from ..engine.objective import Found, Problem, bind, rounded
 from ..engine.projection import least_squares
+from ..engine.splits import Cv, Split
 from ..formula.expressions import Expr, is_a, substitute, variables_in
 from ..formula.formulas import Steps, linear_sum
-from .growth import EXACT, Layer, NetworkRegressor, Node, Task, held
+from gmdh_nb.networks.growth import (
+    EXACT,
+    LAW_DEGREE,
+    N_LEADERS,
+    NEGLIGIBLE,
+    Layer,
+    Leader,
+    NetworkRegressor,
+    Node,
+    Task,
+    held,
+)
 from .neurons import Track
 from ..sorting.multistage import search_stages
 from ..terms.bases import Polynomial, candidates
@@ -37,14 +49,19 @@ class _WithModels(Sample):
         self._factors: dict[bytes, Floats] = {}
 
     def set_models(self, models: Floats) -> None:
+        """Take these [model, term] coefficients as the first terms."""
         self.models = models
-        self.whole, self.offset, self.mean = map(self._widened, (self.base.whole, self.base.offset, self.base.mean))
+        self.whole = self._widened(self.base.whole)
+        self.offset = self._widened(self.base.offset)
+        self.mean = self._widened(self.base.mean)
         self.noise = np.insert(self.base.noise, 1, models**2 @ self.base.noise[1:-1])
 
-    def _widened(self, Z: Floats) -> Floats:
-        return np.concatenate([Z[..., :1], Z[..., 1:-1] @ self.models.T, Z[..., 1:]], axis=-1)
+    def _widened(self, columns: Floats) -> Floats:
+        """The columns `[1, terms..., y]` as `[1, models..., terms..., y]`."""
+        models = columns[..., 1:-1] @ self.models.T
+        return np.concatenate([columns[..., :1], models, columns[..., 1:]], axis=-1)
 
-    def columns(self, rows: Any, weighted: bool = True) -> Floats:
+    def columns(self, rows: Rows | slice, weighted: bool = True) -> Floats:
         return self._widened(self.base.columns(rows, weighted))
 
     def factors(self, parts: Sequence[Rows | None]) -> list[Floats]:
@@ -54,151 +71,220 @@ class _WithModels(Sample):
         return [self._widened(self._factors[key]) for key in keys]
 
 # %% ../../nbs/07_networks/05_recurrent.ipynb #2cdac596
+_MAX_FACTORS = 40  # the most inputs among which products are formed
+
+
 def _sample(rows: Track, spread: float, terms: dict[str, Expr]) -> Sample:
     return Sample(rows.inputs.T, rows.y * spread, rows.weights, terms)
 
 
-def _terms(task: Task, degree: int) -> dict[str, Expr]:
-    Z, y, weights, _ = task.whole
-    names = [f"z{j}" for j in range(len(Z))]
-    weighted = y if weights is None else y * weights
-    strength = rounded(np.maximum(np.abs(Z @ weighted), np.abs(Z**2 @ weighted) / 2**0.5))
-    strongest = [names[j] for j in sorted(np.argsort(-strength, kind="stable")[:40])]
-    return candidates(Polynomial(1) + Polynomial(degree, strongest), Z.T, names)
+def _terms(rows: Track, degree: int) -> dict[str, Expr]:
+    """The terms on offer: every input, and products of the strongest."""
+    names = [f"z{j}" for j in range(len(rows.inputs))]
+    weighted = rows.y if rows.weights is None else rows.y * rows.weights
+    by_itself = np.abs(rows.inputs @ weighted)
+    by_its_square = np.abs(rows.inputs**2 @ weighted) / math.sqrt(2)  # the spread of a standard normal's square
+    strength = rounded(np.maximum(by_itself, by_its_square))
+    strongest = sorted(np.argsort(-strength, kind="stable")[:_MAX_FACTORS])
+    basis = Polynomial(1) + Polynomial(degree, [names[j] for j in strongest])
+    return candidates(basis, rows.inputs.T, names)
+
+
+def _fitting_rows(splits: Sequence[Split]) -> Rows | None:
+    """Those of the first split, or None for all rows."""
+    if not splits:
+        return None
+    fit, _ = splits[0]
+    return fit
 
 
 class _Model(NamedTuple):
+    value: float  # of the criterion
     terms: tuple[int, ...]  # in the order taken
-    coefficients: Floats  # [track]: the level, then one for each term of the sample
+    coefficients: Floats = np.zeros(0)  # [track, (level, each term of the sample)]; only the plain form has them
 
 # %% ../../nbs/07_networks/05_recurrent.ipynb #da05de22
+_SAME_MODEL = 1e-6  # the greatest difference between the standardised coefficients of two that count as one
+
+
 def _children(criterion: Criterion, task: Task, samples: Sequence[_WithModels], parents: Sequence[_Model]) -> Floats:
-    """values[parent, term]."""
-    n_parents = len(parents)
-    m = len(samples[0].terms)
-    values = np.zeros((n_parents, m))
+    """[parent, term]: the criterion after a step along that term."""
+    n_terms = len(samples[0].terms)
+    columns = range(len(parents) + n_terms)
+    values = np.zeros((len(parents), n_terms))
     for share, rows, sample in zip(task.shares, task.tracks, samples):
-        objective = bind(criterion, Problem(sample, rows.splits, [], range(n_parents + m)))
-        for k in range(n_parents):
-            rest = [j for j in range(n_parents + m) if j != k]
-            values[k] += share * objective.unit * objective.children(objective.take(objective.root, k), (k,), rest)[-m:]
-    sizes = np.array([[len(parent.terms) + 1] * m for parent in parents])
+        objective = bind(criterion, Problem(sample, rows.splits, [], columns))
+        for k in range(len(parents)):
+            state = objective.take(objective.root, k)
+            scores = objective.children(state, (k,), [j for j in columns if j != k])
+            values[k] += share * objective.unit * scores[-n_terms:]
+    sizes = np.empty(values.shape, np.intp)
     for row, parent in zip(sizes, parents):
-        row[list(parent.terms)] -= 1
-    factors = criterion.inflation(task.count, 0, m)[sizes]
-    return inflate(values, factors)
+        row[:] = len(parent.terms) + 1
+        row[list(parent.terms)] = len(parent.terms)
+    return inflate(values, criterion.inflation(task.count, 0, n_terms)[sizes])
 
 
-def _stepped(task: Task, samples: Sequence[_WithModels], parents: Sequence[_Model], k: int, j: int) -> _Model:
-    """Parent `k` after a step along term `j`."""
-    coefficients = parents[k].coefficients.copy()
-    for c, rows, sample in zip(coefficients, task.tracks, samples):
-        (factor,) = sample.factors([rows.splits[0][0] if rows.splits else None])
-        level, u, v = least_squares(sample, factor, [k, len(parents) + j])
-        c *= u
-        c[0], c[j + 1] = level, c[j + 1] + v
-    return _Model(tuple(dict.fromkeys((*parents[k].terms, j))), coefficients)
+def _ranked_steps(
+    task: Task, samples: Sequence[_WithModels], parents: Sequence[_Model], freedom: int
+) -> Iterator[tuple[float, int, int]]:
+    """The best few steps in order, each as its value, its parent and its term."""
+    values = _children(task.first, task, samples, parents).ravel()
+    few = max(freedom, task.shortlist) if task.second else 2 * freedom  # some to spare for repeats
+    order = np.argsort(rounded(values), kind="stable")[:few]
+    if task.second:
+        values = _children(task.second, task, samples, parents).ravel()
+        order = order[np.argsort(rounded(values[order]), kind="stable")]
+    for index in order[np.isfinite(values[order])].tolist():
+        parent, term = divmod(index, len(samples[0].terms))
+        yield float(values[index]), parent, term
 
 
-def _relax(task: Task, terms: dict[str, Expr], freedom: int) -> Iterator[list[tuple[float, _Model]]]:
+def _stepped(tracks: Sequence[Track], samples: Sequence[_WithModels], before: Floats, parent: int, term: int) -> Floats:
+    """A parent's coefficients on each track, after a step along a term."""
+    after = before.copy()
+    for coefficients, rows, sample in zip(after, tracks, samples):
+        (factor,) = sample.factors([_fitting_rows(rows.splits)])
+        level, on_parent, on_term = least_squares(sample, factor, [parent, len(sample.models) + term])
+        coefficients *= on_parent
+        coefficients[0] = level
+        coefficients[1 + term] += on_term
+    return after
+
+
+def _relax(task: Task, terms: dict[str, Expr], freedom: int) -> Iterator[list[_Model]]:
+    """The survivors of each layer of the plain form, the best first."""
     samples = [_WithModels(_sample(rows, task.spread, terms)) for rows in task.tracks]
-    parents = [_Model((), np.zeros((len(samples), len(terms) + 1)))]
+    parents = [_Model(math.inf, (), np.zeros((len(samples), 1 + len(terms))))]
     while True:
         for k, sample in enumerate(samples):
             sample.set_models(np.array([parent.coefficients[k, 1:] for parent in parents]))
-        values = _children(task.first, task, samples, parents).ravel()
-        order = np.argsort(rounded(values), kind="stable")[
-            : max(freedom, task.shortlist) if task.second else 2 * freedom
-        ]
-        if task.second:
-            values = _children(task.second, task, samples, parents).ravel()
-            order = order[np.argsort(rounded(values[order]), kind="stable")]
-        layer: list[tuple[float, _Model]] = []
-        for index in order[np.isfinite(values[order])].tolist():
-            child = _stepped(task, samples, parents, *divmod(index, len(terms)))
-            if all(np.abs(child.coefficients - other.coefficients).max() > 1e-6 for _, other in layer):
-                layer.append((float(values[index]), child))
+        layer: list[_Model] = []
+        for value, k, term in _ranked_steps(task, samples, parents, freedom):
+            coefficients = _stepped(task.tracks, samples, parents[k].coefficients, k, term)
+            if all(np.abs(coefficients - other.coefficients).max() > _SAME_MODEL for other in layer):
+                taken = tuple(dict.fromkeys((*parents[k].terms, term)))
+                layer.append(_Model(value, taken, coefficients))
             if len(layer) == freedom:
                 break
         if not layer:
             return
         yield layer
-        parents = [model for _, model in layer]
+        parents = layer
 
 # %% ../../nbs/07_networks/05_recurrent.ipynb #e6266051
-def _orthogonal(task: Task, terms: dict[str, Expr], model: NetworkRegressor) -> Iterator[list[tuple[float, _Model]]]:
-    def value(objective: Objective, score: float, structure: tuple[int, ...]) -> float:
-        return objective.unit * objective.key((score, structure))
-
+def _orthogonal(task: Task, terms: dict[str, Expr], model: NetworkRegressor) -> Iterator[list[_Model]]:
+    """The survivors of each layer of the orthogonalised form, the best first."""
     problem = Problem(_sample(task.whole, task.spread, terms), task.splits, [], range(len(terms)))
     first = bind(task.first, problem)
-    second = task.second and bind(task.second, problem)
-    depth, patience = (model.max_layers, 0) if model.n_layers is None else (model.n_layers, model.n_layers)
-    found = search_stages(first, min(depth, first.max_size), model.freedom, patience, model.n_jobs)
-    for _, group in groupby(sorted(first.best_first(found[1:]), key=lambda f: len(f[1])), lambda f: len(f[1])):
-        stage = list(group)
-        if second:
-            stage = second.best_first((second.score(s), s) for _, s in stage)
-        yield [(value(second or first, *entry), _Model(entry[1], np.zeros(0))) for entry in stage]
+    judge = bind(task.second, problem) if task.second else first
+    depth = min(model.n_layers or model.max_layers, first.max_size)
+    patience = model.n_layers or 0
+    found = search_stages(first, depth, model.freedom, patience, model.n_jobs)
+
+    by_size: dict[int, list[Found]] = {}
+    for score, structure in first.best_first(found):
+        if structure:
+            by_size.setdefault(len(structure), []).append((score, structure))
+    for _, stage in sorted(by_size.items()):
+        if task.second:
+            stage = judge.best_first((judge.score(structure), structure) for _, structure in stage)
+        yield [_Model(judge.unit * judge.key((score, structure)), structure) for score, structure in stage]
 
 # %% ../../nbs/07_networks/05_recurrent.ipynb #3e689a0f
+_LAW_FREEDOM = 10
+_LAW_PATIENCE = 8
+_LAW_SPARE_ROWS = 4  # a law has at least so many more rows than terms
+_SHORT_LAW = 8  # its most terms, if there are too few rows to tell whether the table has a law at all
+
+
 def _refit(sample: Sample, factor: Floats, terms: Sequence[int], shrinkage: float) -> tuple[Floats, float]:
     """The level and coefficients of the terms, and their mean squared error without shrinkage."""
-    w = least_squares(sample, factor, terms)
+    coefficients = least_squares(sample, factor, terms)
+    centred = sample.centred()
     columns = np.array(terms, np.intp) + 1
-    centred = sample.whole - np.outer(sample.whole[:, 0], sample.offset)
-    errors = centred[:, -1] - centred[:, columns] @ w[1:] - w[0] * sample.whole[:, 0]
+    errors = centred[:, -1] - centred[:, columns] @ coefficients[1:] - coefficients[0] * sample.whole[:, 0]
+    squares = float(errors @ errors)
     nonlinear = [j + 1 for j in terms if not is_a("var", sample.terms[j])]
     if shrinkage and nonlinear:
-        ridge = np.zeros((len(nonlinear), factor.shape[1]))
-        ridge[range(len(ridge)), nonlinear] = np.sqrt(shrinkage * (errors @ errors) / max(sample.count - len(w), 1))
-        w = least_squares(sample, np.vstack([factor, ridge]), terms)
-    return w, float(errors @ errors / sample.count)
+        noise = squares / max(sample.count - len(coefficients), 1)
+        ridge = np.zeros((len(nonlinear), factor.shape[1]))  # as further rows of the factor
+        ridge[range(len(nonlinear)), nonlinear] = math.sqrt(shrinkage * noise)
+        coefficients = least_squares(sample, np.vstack([factor, ridge]), terms)
+    return coefficients, squares / sample.count
 
 
 def _law(sample: Sample, max_terms: int) -> tuple[int, ...] | None:
     """A few terms that fit exactly, if there are such."""
     everything = range(len(sample.terms))
-    if sample.count > len(everything) and _refit(sample, sample.whole, everything, 0)[1] > EXACT:
-        return None
+    if sample.count > len(everything):
+        _, error = _refit(sample, sample.whole, everything, shrinkage=0)
+        if error > EXACT:
+            return None
+    else:
+        max_terms = _SHORT_LAW
     objective = bind(as_criterion("gcv"), Problem(sample, [], [], everything))
-    size = min(max_terms if sample.count > len(everything) else 8, objective.max_size, int(sample.count) - 4)
-    found = search_stages(objective, max(size, 0), freedom=10, patience=8, n_jobs=1)
-    return min((structure for error, structure in found if error < EXACT), key=lambda s: (len(s), s), default=None)
+    size = min(max_terms, objective.max_size, int(sample.count) - _LAW_SPARE_ROWS)
+    found = search_stages(objective, max(size, 0), _LAW_FREEDOM, _LAW_PATIENCE, n_jobs=1)
+    laws = [structure for error, structure in found if error < EXACT]
+    return min(laws, key=lambda structure: (len(structure), structure), default=None)
+
+# %% ../../nbs/07_networks/05_recurrent.ipynb #e151d179
+def _inputs_of(terms: Iterable[Expr]) -> list[int]:
+    return sorted({j for term in terms for j in variables_in(term)})
+
+
+def _sum_of(task: Task, sample: Sample, level: float, used: dict[int, float], guard: bool, steps: Steps) -> Expr:
+    """The sum of a level and some terms, in the target's units, from their standardised coefficients."""
+    terms = [sample.terms[j] for j in used]
+    plain = {j: task.standardised(steps, j) for j in _inputs_of(terms)}
+
+    def guarded(j: int) -> Expr:
+        values = task.whole.inputs[j]
+        return held(steps, plain[j], values.min(), values.max())
+
+    def written(term: Expr) -> Expr:
+        if guard and not is_a("var", term):
+            return substitute(term, guarded)
+        return substitute(term, plain.__getitem__)
+
+    columns = np.array(list(used), np.intp) + 1
+    spreads = sample.spread[columns]
+    scale = float(sample.spread[-1])
+    coefficients = np.array(list(used.values())) * scale / spreads
+    mean = float(task.level + sample.mean[-1] + level * scale)
+    expression, _, _ = linear_sum(list(map(written, terms)), coefficients, sample.mean[columns], spreads, mean, scale)
+    return expression
+
+
+def _chain(names: Sequence[str], terms: Sequence[Expr], target: str) -> list[Node]:
+    """The graph of a model that took these terms, one in each layer."""
+    nodes = [Node(names[j], 0, ()) for j in _inputs_of(terms)]
+    previous: tuple[str, ...] = ()
+    for layer, term in enumerate(terms, 1):
+        name = target if layer == len(terms) else f"term {layer}"
+        joining = dict.fromkeys(names[j] for j in variables_in(term))
+        nodes.append(Node(name, layer, (*previous, *joining)))
+        previous = (name,)
+    return nodes or [Node(target, 1, ())]
 
 
 def _write(
     task: Task, sample: Sample, model: "Gria", best: _Model, shrinkage: float, exact: bool, steps: Steps, target: str
 ) -> tuple[Expr, list[Node]]:
+    """Refit a model and add its steps. Return the target's expression, and the graph."""
     if model.refit or exact or model.orthogonal:
-        (factor,) = sample.factors([None if model.refit or not task.splits else task.splits[0][0]])
-        w = _refit(sample, factor, best.terms, shrinkage)[0]
+        (factor,) = sample.factors([None if model.refit else _fitting_rows(task.splits)])
+        fitted, _ = _refit(sample, factor, best.terms, shrinkage)
     else:
         sample = _sample(task.tracks[0], task.spread, dict(zip(sample.labels, sample.terms)))
-        w = best.coefficients[0, [0, *(j + 1 for j in best.terms)]]
-    used = {j: weight for j, weight in sorted(zip(best.terms, w[1:])) if abs(weight) > (1e-11 if exact else 0)}
-    inputs = sorted({k for j in used for k in variables_in(sample.terms[j])})
-    free = {k: task.standardised(steps, k) for k in inputs}
-    guard = model.guard and not (exact and model.degree <= 2)
-
-    def written(term: Expr) -> Expr:
-        if is_a("var", term) or not guard:
-            return substitute(term, free.__getitem__)
-        return substitute(term, lambda k: held(steps, free[k], task.whole.inputs[k].min(), task.whole.inputs[k].max()))
-
-    columns = np.array(list(used), np.intp) + 1
-    scale = float(sample.spread[-1])
-    coef = np.array(list(used.values())) * scale / sample.spread[columns]
-    level = task.level + sample.mean[-1] + w[0] * scale
-    terms = [written(sample.terms[j]) for j in used]
-    expr = linear_sum(terms, coef, sample.mean[columns], sample.spread[columns], float(level), scale)[0]
-    nodes: list[Node] = [Node(task.names[k], 0, ()) for k in inputs]
-    previous: tuple[str, ...] = ()
-    for layer, j in enumerate((j for j in best.terms if j in used), 1):
-        sources = previous + tuple(dict.fromkeys(task.names[k] for k in variables_in(sample.terms[j])))
-        previous = (target if layer == len(used) else f"term {layer}",)
-        nodes.append(Node(previous[0], layer, sources))
-    return expr, nodes or [Node(target, 1, ())]
+        fitted = best.coefficients[0, [0, *(j + 1 for j in best.terms)]]
+    level, *coefficients = fitted.tolist()
+    least = NEGLIGIBLE if exact else 0
+    used = {j: coefficient for j, coefficient in sorted(zip(best.terms, coefficients)) if abs(coefficient) > least}
+    is_law = exact and model.degree <= LAW_DEGREE
+    expression = _sum_of(task, sample, level, used, model.guard and not is_law, steps)
+    return expression, _chain(task.names, [sample.terms[j] for j in best.terms if j in used], target)
 
 # %% ../../nbs/07_networks/05_recurrent.ipynb #011c8114
 @tagged("gria")
@@ -224,8 +310,8 @@ class Gria(NetworkRegressor):
         max_layers: int = 100,
         n_layers: int | None = None,
         tol: float = 1e-3,
-        criterion: Any = None,
-        cv: Any = None,
+        criterion: CriterionLike = None,
+        cv: Cv = None,
         shrinkage: float | None = None,
         guard: bool = True,
         refit: bool = True,
@@ -235,20 +321,36 @@ class Gria(NetworkRegressor):
     ) -> None:
         self.degree = degree
         self.orthogonal = orthogonal
-        self._store(
-            freedom, max_layers, n_layers, tol, criterion, cv, shrinkage, guard, refit, max_time, n_jobs, progress
-        )
+        self.freedom = freedom
+        self.max_layers = max_layers
+        self.n_layers = n_layers
+        self.tol = tol
+        self.criterion = criterion
+        self.cv = cv
+        self.shrinkage = shrinkage
+        self.guard = guard
+        self.refit = refit
+        self.max_time = max_time
+        self.n_jobs = n_jobs
+        self.progress = progress
 
     def _layers(self, task: Task, shrinkage: float) -> Iterator[Layer]:
-        sample = _sample(task.whole, task.spread, _terms(task, self.degree))
+        sample = _sample(task.whole, task.spread, _terms(task.whole, self.degree))
         distinct = {sample.labels[j]: sample.terms[j] for j in distinct_terms(sample, [])}
         if len(distinct) < len(sample.terms):
             sample = _sample(task.whole, task.spread, distinct)
         law = _law(sample, self.max_layers) if self.n_layers is None else None
-        layers = _orthogonal(task, distinct, self) if self.orthogonal else _relax(task, distinct, self.freedom)
-        for layer in [[(0.0, _Model(law, np.zeros(0)))]] if law else layers:
-            best, exact = layer[0][1], law is not None
-            top = [
-                (value, list({k for j in m.terms for k in variables_in(sample.terms[j])})) for value, m in layer[:10]
+        exact = law is not None
+
+        layers: Iterable[list[_Model]]
+        if law:
+            layers = [[_Model(0.0, law)]]
+        elif self.orthogonal:
+            layers = _orthogonal(task, distinct, self)
+        else:
+            layers = _relax(task, distinct, self.freedom)
+        for models in layers:
+            leaders = [
+                Leader(model.value, _inputs_of(sample.terms[j] for j in model.terms)) for model in models[:N_LEADERS]
             ]
-            yield Layer(list(top), exact, functools.partial(_write, task, sample, self, best, shrinkage, exact))
+            yield Layer(leaders, exact, functools.partial(_write, task, sample, self, models[0], shrinkage, exact))

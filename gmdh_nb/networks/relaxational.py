@@ -7,12 +7,13 @@ __all__ = ['Ria', 'Gia']
 
 # %% ../../nbs/07_networks/04_relaxational.ipynb #d1e5c615
 from collections.abc import Iterator
-from typing import Any
 
 from ..data.tags import tagged
+from ..engine.criteria import CriterionLike
+from ..engine.splits import Cv
 from .growth import Layer, NetworkRegressor, Task
 from .multilayered import Mia
-from .pair_layers import pair_layers
+from .pair_layers import BREED_ABOVE, pair_layers
 
 # %% ../../nbs/07_networks/04_relaxational.ipynb #4a78d79f
 @tagged("ria")
@@ -22,7 +23,7 @@ class Ria(Mia):
     The parameters are those of `Mia`.
     """
 
-    _pairs = "inputs"
+    _partners = "inputs"
 
 
 @tagged("gia")
@@ -46,12 +47,12 @@ class Gia(NetworkRegressor):
         max_layers: int = 50,
         n_layers: int | None = None,
         tol: float = 1e-3,
-        criterion: Any = None,
-        cv: Any = None,
+        criterion: CriterionLike = None,
+        cv: Cv = None,
         shrinkage: float | None = None,
         guard: bool = True,
         refit: bool = True,
-        breed_above: int = 500,
+        breed_above: int = BREED_ABOVE,
         max_time: float | None = None,
         n_jobs: int | None = None,
         progress: bool = True,
@@ -59,9 +60,18 @@ class Gia(NetworkRegressor):
         self.neuron = neuron
         self.pairs = pairs
         self.breed_above = breed_above
-        self._store(
-            freedom, max_layers, n_layers, tol, criterion, cv, shrinkage, guard, refit, max_time, n_jobs, progress
-        )
+        self.freedom = freedom
+        self.max_layers = max_layers
+        self.n_layers = n_layers
+        self.tol = tol
+        self.criterion = criterion
+        self.cv = cv
+        self.shrinkage = shrinkage
+        self.guard = guard
+        self.refit = refit
+        self.max_time = max_time
+        self.n_jobs = n_jobs
+        self.progress = progress
 
     def _layers(self, task: Task, shrinkage: float) -> Iterator[Layer]:
         if self.pairs not in ("both", "neurons", "inputs"):
