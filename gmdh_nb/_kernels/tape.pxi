@@ -49,3 +49,67 @@ def run_tape(const int[:, ::1] code, const double[:, ::1] numbers, const double[
                     with gil:
                         callback(<Py_ssize_t>first)
         start += n
+
+
+cdef extern from *:
+    """
+    #ifndef __GNUC__
+    #define __builtin_prefetch(address)
+    #endif
+    """
+    void prefetch "__builtin_prefetch"(const void* address) nogil
+
+cdef enum:
+    STREAMS = 8  # places that are read at once: memory is fastest with a few, and slow with one or a hundred
+    STRIP = 16384  # rows whose sums stay in the cache
+    AHEAD = 64  # numbers
+
+
+cdef Py_ssize_t affine_by_column(const double[:, :] X, const double[::1] slopes, double[::1] out) noexcept nogil:
+    # out += X @ slopes for all but the last few rows. It returns how many were done.
+    cdef Py_ssize_t width = 4 * LANES, n = X.shape[0] - X.shape[0] % width, strip, group, block, j
+    cdef vec a, b, c, d, slope
+    cdef vec* sums
+    cdef const vec* values
+    for strip in range(n // STRIP + 1):
+        for group in range(X.shape[1] // STREAMS + 1):
+            for block in range(strip * STRIP // width, min((strip + 1) * STRIP, n) // width):
+                sums = <vec*>&out[block * width]
+                a, b, c, d = sums[0], sums[1], sums[2], sums[3]
+                for j in range(group * STREAMS, min((group + 1) * STREAMS, X.shape[1])):
+                    values, slope = <const vec*>&X[block * width, j], splat(slopes[j])
+                    prefetch(<const double*>values + AHEAD)
+                    prefetch(<const double*>values + AHEAD + width // 2)
+                    a, b = a + slope * values[0], b + slope * values[1]
+                    c, d = c + slope * values[2], d + slope * values[3]
+                sums[0], sums[1], sums[2], sums[3] = a, b, c, d
+    return n
+
+
+cdef Py_ssize_t affine_by_row(const double[:, :] X, const double[::1] slopes, double[::1] out) noexcept nogil:
+    # The same, with one row from each of several stretches of the table at a time.
+    cdef Py_ssize_t length = X.shape[0] // STREAMS, i, j, k
+    cdef double[STREAMS] sums
+    length -= length > 0 and length % 2 == 0  # an odd distance keeps the streams apart in the cache
+    for i in range(length):
+        for k in range(STREAMS):
+            sums[k] = out[k * length + i]
+        for j in range(X.shape[1]):
+            if j % 8 == 0:
+                for k in range(STREAMS):
+                    prefetch(&X[k * length + i, j] + AHEAD)
+            for k in range(STREAMS):
+                sums[k] += slopes[j] * X[k * length + i, j]
+        for k in range(STREAMS):
+            out[k * length + i] = sums[k]
+    return STREAMS * length
+
+
+def run_affine(const double[:, :] X, const double[::1] slopes, double[::1] out):
+    """out += X @ slopes, in one pass. A gap shows in the result even from a column with no slope."""
+    cdef Py_ssize_t done, i, j
+    with nogil:
+        done = affine_by_column(X, slopes, out) if X.strides[0] == sizeof(double) else affine_by_row(X, slopes, out)
+        for i in range(done, X.shape[0]):
+            for j in range(X.shape[1]):
+                out[i] += slopes[j] * X[i, j]

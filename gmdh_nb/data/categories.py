@@ -9,23 +9,22 @@ __all__ = ['Levels', 'MAX_LEVELS', 'folded', 'spellings_of', 'find_levels', 'rea
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .inputs import Floats, Reader, as_columns, column_names, frame_or_array
+from .inputs import Floats, Reader, Rows, TableLike, as_columns, column_names, frame_or_array
 
 # %% ../../nbs/01_data/02_categories.ipynb #374dc992
 Levels = tuple[tuple[int, tuple[str, ...]], ...]  # each categorical column's position, and its labels
 MAX_LEVELS = 50
 
 
-def _label(value: Any) -> str:
+def _label(value: object) -> str:
     return str(int(value) if isinstance(value, float | np.floating) and float(value).is_integer() else value)
 
 
-def _labelled(column: pd.Series) -> tuple[Any, list[str]]:
+def _labelled(column: pd.Series) -> tuple[Rows, list[str]]:
     """Each row's place in a list of labels, and that list. The last is for missing values."""
     places, values = pd.factorize(column)
     return places, [*map(_label, values), ""]
@@ -114,7 +113,7 @@ def _holds_labels(column: pd.Series) -> bool:
     return kind == "string" or (kind.startswith("mixed") and any(isinstance(value, str) for value in column))
 
 
-def find_levels(X: Any) -> Levels:
+def find_levels(X: TableLike) -> Levels:
     """The labels of each categorical column of a table."""
     data = frame_or_array(X)
     if isinstance(data, np.ndarray) and data.dtype != object:
@@ -127,7 +126,7 @@ def find_levels(X: Any) -> Levels:
 def reader(levels: Levels, loose: bool = True) -> Reader:
     """A function that reads a table with gaps, and with these categories, in any spelling if `loose`."""
 
-    def read(X: Any) -> tuple[Floats, tuple[str, ...]]:
+    def read(X: TableLike) -> tuple[Floats, tuple[str, ...]]:
         data = frame_or_array(X)
         if levels and data.shape[1] > levels[-1][0]:
             data = pd.DataFrame(data).copy(deep=False)

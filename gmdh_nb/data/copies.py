@@ -102,8 +102,9 @@ def counted(table: Table) -> Table:
     n_distinct = count_distinct(table.X[: 2 * MANY], table.Y[: 2 * MANY])
     if trusted() or (weights is None and (n_distinct == n_rows or n_distinct > MANY)):
         return table
-    weights = np.ones(n_rows) if weights is None else weights
-    if n_distinct > MANY or len((copies := find_copies(table.X, table.Y, weights)).first) > MANY:
+    weights = table.row_weights
+    copies = None if n_distinct > MANY else find_copies(table.X, table.Y, weights)
+    if copies is None or len(copies.first) > MANY:
         n = max(float(weights.sum()), effective_size(weights))
         number = None
     else:

@@ -24,14 +24,14 @@ def rarity(targets: Floats, weights: Floats) -> Floats:
 
 
 def sampled(order: Rows, sizes: Floats, most: int) -> tuple[Rows, Floats]:
-    """About `most` rows, taken along this order in proportion to their sizes; and each one's chance of being taken."""
+    """About `most` rows, taken along this order in proportion to their sizes; and the probability of each."""
     if len(order) <= most:
         return np.arange(len(order)), np.ones(len(order))
-    chances = sizes * (most / sizes.sum())
+    probabilities = sizes * (most / sizes.sum())
     for _ in range(3):  # what the certain rows cannot use goes to the others
-        certain = chances >= 1
-        chances = np.where(certain, 1, chances * (most - certain.sum()) / chances[~certain].sum())
-    chances = chances.clip(max=1)
-    steps = np.floor(np.cumsum(chances[order]) + _START)
+        certain = probabilities >= 1
+        probabilities = np.where(certain, 1, probabilities * (most - certain.sum()) / probabilities[~certain].sum())
+    probabilities = probabilities.clip(max=1)
+    steps = np.floor(np.cumsum(probabilities[order]) + _START)
     rows = np.sort(order[np.diff(steps, prepend=0) > 0])
-    return rows, chances[rows]
+    return rows, probabilities[rows]

@@ -21,8 +21,8 @@ from .inputs import Floats, Table, trusted
 _SHORTEST_TAIL, _LONGEST_TAIL = 5, 50
 
 
-def far_out(distances: Floats, ratio: float, chance: float, most: int) -> int:
-    """How many of these falling distances, up to `most`, lie beyond a step of this `ratio` and this `chance`."""
+def far_out(distances: Floats, ratio: float, probability: float, most: int) -> int:
+    """How many of these falling distances, up to `most`, lie beyond a step of this `ratio` and this `probability`."""
     distances = distances[distances > 0]
     most = min(most, len(distances) - _SHORTEST_TAIL - 1)
     if most < 1:
@@ -32,12 +32,12 @@ def far_out(distances: Floats, ratio: float, chance: float, most: int) -> int:
         logs = np.log(distances[k - 1 : k + m + 1])
         step = logs[0] - logs[1]
         slope = logs[1:-1].mean() - logs[-1]
-        if step > m * slope * (chance ** (-1 / m) - 1):
+        if step > m * slope * (probability ** (-1 / m) - 1):
             return int(k)
     return 0
 
 # %% ../../nbs/01_data/04_slips.ipynb #cda91068
-_GROSS_RATIO, _GROSS_CHANCE = 20.0, 1e-3
+_GROSS_RATIO, _GROSS_PROBABILITY = 20.0, 1e-3
 _CODE_RATIO = 3.0
 _WRITTEN = [float("9" * whole + "." + "9" * decimals) for whole in range(1, 11) for decimals in range(4)]
 _SIGNED = [-9.0, *(sign * value for value in _WRITTEN if value >= 99 for sign in (-1, 1))]
@@ -60,11 +60,11 @@ def _nines(values: Floats) -> list[float]:
     return sorted({code for code in found if abs(code - middle) > _CODE_RATIO * reach or code < -9 < 0 <= rest[0]})
 
 
-def _gross(values: Floats, chance: float = _GROSS_CHANCE) -> Floats:
+def _gross(values: Floats, probability: float = _GROSS_PROBABILITY) -> Floats:
     """Those of these sorted distinct values that are far out."""
     distances = _distances(values)
     order = np.argsort(-distances)
-    return values[order[: far_out(distances[order], _GROSS_RATIO, chance, max(2, len(values) // 10))]]
+    return values[order[: far_out(distances[order], _GROSS_RATIO, probability, max(2, len(values) // 10))]]
 
 
 def _distinct(column: Floats) -> Floats:
@@ -79,7 +79,7 @@ def _doubtful(X: Floats) -> list[int]:
     ends = _kernels.active.column_ends(X)
     probe = X[:: len(X) // max(_PROBE_ROWS, len(X) // 400) + 1]
     crowded, lonely = _kernels.active.lopsided_columns(probe, ends)
-    found = {j for j in crowded if len(_gross(_distinct(np.append(probe[:, j], ends[:, j])), chance=1))}
+    found = {j for j in crowded if len(_gross(_distinct(np.append(probe[:, j], ends[:, j])), probability=1))}
     found.update(j for j in lonely if ends[0, j] in NINES or ends[1, j] in NINES)
     if not NINES.isdisjoint(lows := ends[0].tolist()):
         found.update(j for j, low in enumerate(lows) if low < 0 and low in NINES)
@@ -164,7 +164,9 @@ def report(table: Table) -> None:
     """Warn of what was done to a table."""
     news = [f"In column {table.inputs[j]!r}, {code:g} was read as a missing value." for j, code in table.codes]
     if table.outliers:
-        listed = ", ".join(map(str, table.outliers[:10])) + ", ..." * (len(table.outliers) > 10)
+        listed = ", ".join(map(str, table.outliers[:10]))
+        if len(table.outliers) > 10:
+            listed += ", ..."
         news.append(f"The rows at these positions look like slips, and were set aside (see outliers_): {listed}.")
     if news:
         remedy = "To use the table as it is, fit inside `with gmdh_nb.as_given():`."

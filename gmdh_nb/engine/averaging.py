@@ -64,8 +64,8 @@ def average(
     voters = folds.checked.T | ~folds.ever_checked[:, None]
     by_block = np.tensordot(voters / voters.sum(axis=1, keepdims=True), paths[:, :, used], 1)  # [block, size, column]
     checked = np.flatnonzero(folds.ever_checked)
-    grams = blocks[checked[:, None, None], places[:, None], places]
-    products = blocks[checked[:, None, None], target, places]
+    grams = blocks[:, places[:, None], places][checked]
+    products = blocks[:, None, target, places][checked]
     n = float(blocks[checked, 0, 0].sum())
 
     def errors(w: Floats) -> Floats:

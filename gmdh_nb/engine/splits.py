@@ -10,7 +10,7 @@ __all__ = ['Split', 'Cv', 'SplitterLike', 'variance_ranks', 'Splitter', 'dealt',
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any, ClassVar, Protocol
+from typing import ClassVar, Protocol
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,7 @@ from sklearn import model_selection
 from sklearn.model_selection import TimeSeriesSplit, check_cv
 from sklearn.utils import check_scalar
 
-from ..data.inputs import Floats, Rows, Table, check_aligned, frame_or_array, read_table
+from ..data.inputs import Floats, Rows, Table, TableLike, check_aligned, frame_or_array, native, read_table
 from ..data.tags import tagged
 
 # %% ../../nbs/04_engine/06_splits.ipynb #b2deb4b2
@@ -29,7 +29,7 @@ Split = tuple[Rows, Rows]
 class SplitterLike(Protocol):
     """What scikit-learn takes for a splitter."""
 
-    def split(self, X: Any, y: Any = None, groups: ArrayLike | None = None) -> Iterator[Split]:
+    def split(self, X: TableLike, y: TableLike | None = None, groups: ArrayLike | None = None) -> Iterator[Split]:
         """Yield the (fitting, checking) rows of each split."""
 
 
@@ -49,6 +49,10 @@ def variance_ranks(X: Floats, y: Floats, weights: Floats | None) -> Rows:
     return ranks
 
 
+def _length(X: TableLike) -> int:
+    return len(native(X))
+
+
 class Splitter:
     """A split of the papers, usable wherever scikit-learn takes a splitter."""
 
@@ -56,11 +60,14 @@ class Splitter:
         """The (fitting, checking) rows of each split of a checked table."""
         raise NotImplementedError
 
-    def split(self, X: Any, y: Any = None, groups: ArrayLike | None = None) -> Iterator[Split]:
+    def split(self, X: TableLike, y: TableLike | None = None, groups: ArrayLike | None = None) -> Iterator[Split]:
         """Yield the (fitting, checking) rows of each split."""
-        return iter(self.rows(np.empty((len(X), 0)), np.empty(len(X)), None))
+        n_rows = _length(X)
+        return iter(self.rows(np.empty((n_rows, 0)), np.empty(n_rows), None))
 
-    def get_n_splits(self, X: Any = None, y: Any = None, groups: ArrayLike | None = None) -> int:
+    def get_n_splits(
+        self, X: TableLike | None = None, y: TableLike | None = None, groups: ArrayLike | None = None
+    ) -> int:
         """The number of splits."""
         return getattr(self, "n_splits", 1)
 
@@ -71,13 +78,14 @@ def dealt(ranks: Rows, n_folds: int) -> list[Split]:
     return [(np.flatnonzero(hands != hand), np.flatnonzero(hands == hand)) for hand in np.unique(hands)]
 
 
-def _is_numeric(y: Any) -> bool:
-    return bool(pd.DataFrame(y).infer_objects().dtypes.map(pd.api.types.is_numeric_dtype).all())
+def _is_numeric(y: TableLike) -> bool:
+    return bool(pd.DataFrame(native(y)).infer_objects().dtypes.map(pd.api.types.is_numeric_dtype).all())
 
 
-def _places(data: Any) -> Floats:
+def _places(data: TableLike | None) -> Floats:
     """Each value's place in the order of its column. Ranking needs no more, so labels and gaps will do."""
-    frame = pd.DataFrame(data if np.ndim(data) == 1 else frame_or_array(data))
+    values = native(data)
+    frame = pd.DataFrame(values if np.ndim(values) == 1 else frame_or_array(values))
     return np.column_stack([pd.factorize(column, True, False)[0] for _, column in frame.items()]).astype(float)
 
 
@@ -89,8 +97,10 @@ class _Dealt(Splitter):
         checked = variance_ranks(X, y, weights) % self.every == 1
         return [(np.flatnonzero(~checked), np.flatnonzero(checked))]
 
-    def split(self, X: Any, y: Any = None, groups: ArrayLike | None = None) -> Iterator[Split]:
-        table = read_table(X, y if y is None or _is_numeric(y) else _places(y)[:, 0], read=lambda X: (_places(X), ()))
+    def split(self, X: TableLike, y: TableLike | None = None, groups: ArrayLike | None = None) -> Iterator[Split]:
+        if y is not None and not _is_numeric(y):
+            y = _places(y)[:, 0]
+        table = read_table(X, y, read=lambda X: (_places(X), ()))
         return iter(self.rows(table.X, table.Y[:, 0], None))
 
 
@@ -175,11 +185,10 @@ def _is_free(splitter: Cv) -> bool:
 def _tied(splitter: SplitterLike, table: Table, y: Floats, copies: Rows) -> list[Split]:
     _, first = np.unique(copies, return_index=True)
     X, y = table.X[first], y[first]
-    splits = (
-        splitter.rows(X, y, np.bincount(copies, table.weights).astype(float))
-        if isinstance(splitter, Splitter)
-        else splitter.split(X, y)
-    )
+    if isinstance(splitter, Splitter):
+        splits = splitter.rows(X, y, np.bincount(copies, table.weights).astype(float))
+    else:
+        splits = list(splitter.split(X, y))
     return [(np.flatnonzero(np.isin(copies, fit)), np.flatnonzero(np.isin(copies, check))) for fit, check in splits]
 
 
@@ -192,8 +201,9 @@ def make_splits(splitter: SplitterLike, table: Table, y: Floats, groups: Rows | 
     else:
         present = np.ones(len(y), bool) if table.present is None else table.present
         places = np.where(present, np.cumsum(present) - 1, -1)
-        X, y = (table.X, y) if table.present is None else (table.X[places], y[places])
-        splits = [(_placed(fit, places), _placed(check, places)) for fit, check in splitter.split(X, y, groups)]
+        rows = slice(None) if table.present is None else places  # an absent row gets any other's values
+        given = splitter.split(table.X[rows], y[rows], groups)
+        splits = [(_placed(fit, places), _placed(check, places)) for fit, check in given]
     splits = [(fit, check) for fit, check in splits if len(fit) and len(check)]
     if not splits:
         raise ValueError(
@@ -214,14 +224,16 @@ def _placed(rows: Rows, places: Rows) -> Rows:
 _GROUP_FOLDS = 5
 
 
-def read_groups(groups: Any, X: Any) -> Rows | None:
+def read_groups(groups: ArrayLike | None, X: TableLike) -> Rows | None:
     """The number of each row's group, or None."""
     if groups is None:
         return None
     check_aligned(X, groups, "groups")
-    if np.shape(groups) not in (np.shape(X)[:1], (*np.shape(X)[:1], 1)) or np.asarray(pd.isna(groups)).any():
+    labels = native(groups)
+    n_rows = _length(X)
+    if np.shape(labels) not in ((n_rows,), (n_rows, 1)) or np.asarray(pd.isna(labels)).any():
         raise ValueError("groups must hold one label for each row of X, with none missing.")
-    return _places(groups)[:, 0].astype(np.intp)
+    return _places(labels)[:, 0].astype(np.intp)
 
 
 def splitter_for(cv: Cv, usual: str, groups: Rows | None, single: bool = False) -> SplitterLike:

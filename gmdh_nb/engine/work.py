@@ -18,7 +18,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from itertools import islice
 from numbers import Integral, Real
-from typing import Any, TypeVar, cast
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 import joblib
 from tqdm import tqdm
@@ -30,7 +30,20 @@ SHARD_SECONDS = 0.02
 _QUIET_SECONDS = 1.0
 _REDRAW_SECONDS = 0.5
 _T = TypeVar("_T")
-_Method = TypeVar("_Method", bound=Callable[..., Any])
+_P = ParamSpec("_P")
+
+
+class _Showing(Protocol):
+    progress: bool
+
+
+class _Timed(_Showing, Protocol):
+    max_time: float | None
+    cut_short_: bool
+
+
+_Model = TypeVar("_Model", bound=_Showing)
+_TimedModel = TypeVar("_TimedModel", bound=_Timed)
 
 
 @dataclass(eq=False)
@@ -48,7 +61,7 @@ class _Display:
         self.due = time.monotonic() + _QUIET_SECONDS if visible and sys.stderr is not None else math.inf
         self.deadline = math.inf
         self.loops: list[_Loop] = []
-        self.bar: Any = None
+        self.bar: tqdm | None = None
 
     def _seconds_left(self, now: float) -> float:
         share = 0.0
@@ -92,14 +105,14 @@ def showing(progress: bool) -> Iterator[None]:
             display.bar.close()
 
 
-def shown(method: _Method) -> _Method:
+def shown(method: Callable[Concatenate[_Model, _P], _T]) -> Callable[Concatenate[_Model, _P], _T]:
     """Decorator: run a method under one progress bar, if its estimator's `progress` asks for it.
 
     If the method fails or is interrupted, the estimator is left as it was.
     """
 
     @functools.wraps(method)
-    def with_bar(model: Any, *arguments: Any, **options: Any) -> Any:
+    def with_bar(model: _Model, /, *arguments: _P.args, **options: _P.kwargs) -> _T:
         before = dict(vars(model))
         try:
             with showing(model.progress):
@@ -108,7 +121,7 @@ def shown(method: _Method) -> _Method:
             model.__dict__ = before
             raise
 
-    return cast(_Method, with_bar)
+    return with_bar
 
 
 def track(items: Iterable[_T], total: float, label: str, amount: Callable[[_T], float] = lambda _: 1) -> Iterator[_T]:
@@ -145,20 +158,20 @@ def workers(n_jobs: int | None, seconds: float, portable: bool = False) -> int:
     return 1 if wanted == 1 else int(joblib.effective_n_jobs(wanted))
 
 
-def _unseen(function: Callable[..., _T], *task: Any) -> _T:
+def _unseen(function: Callable[..., _T], *task: object) -> _T:
     """A task in a worker. The bar is its caller's to draw."""
     with showing(False):
         return function(*task)
 
 
-def _in_rounds(parallel: joblib.Parallel, calls: Iterator[Any]) -> Iterator[Any]:
+def _in_rounds(parallel: joblib.Parallel, calls: Iterator[object]) -> Iterator[Any]:
     with parallel:
         while some := list(islice(calls, 4 * parallel.n_jobs)):
             yield from parallel(some)
 
 
 def run_tasks(
-    function: Callable[..., _T], tasks: Iterable[tuple[Any, ...]], n_workers: int, prefer: str | None = None
+    function: Callable[..., _T], tasks: Iterable[tuple[object, ...]], n_workers: int, prefer: str | None = None
 ) -> Iterator[_T]:
     """Yield `function(*task)` for each task, in any order.
 
@@ -201,11 +214,13 @@ def out_of_time() -> bool:
     return limit.reached
 
 
-def timed(fit: _Method) -> _Method:
+def timed(
+    fit: Callable[Concatenate[_TimedModel, _P], _TimedModel],
+) -> Callable[Concatenate[_TimedModel, _P], _TimedModel]:
     """Decorator: run a fitting method under its estimator's `max_time`, and its progress bar."""
 
     @functools.wraps(fit)
-    def limited(model: Any, *arguments: Any, **options: Any) -> Any:
+    def limited(model: _TimedModel, /, *arguments: _P.args, **options: _P.kwargs) -> _TimedModel:
         seconds = model.max_time
         if seconds is not None and not (isinstance(seconds, Real) and float(seconds) >= 0):
             raise ValueError(f"max_time must be None or a number of seconds, not {seconds!r}.")
@@ -227,4 +242,4 @@ def timed(fit: _Method) -> _Method:
             warnings.warn(message, CutShortWarning, stacklevel=3)
         return model
 
-    return shown(cast(_Method, limited))
+    return shown(limited)

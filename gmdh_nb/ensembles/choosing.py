@@ -8,10 +8,10 @@ __all__ = ['Advice', 'advise']
 # %% ../../nbs/08_ensembles/10_choosing.ipynb #41a50328
 from dataclasses import dataclass
 from textwrap import fill
-from typing import Any
 
 from numpy.typing import ArrayLike
 
+from ..data.inputs import TableLike
 from .regression import GMDHRegressor
 
 # %% ../../nbs/08_ensembles/10_choosing.ipynb #bc650470
@@ -55,7 +55,7 @@ def _recommended(delta2: float, n: float, m: int) -> tuple[str, str]:
     )
 
 
-def advise(X: Any, y: Any, sample_weight: ArrayLike | None = None) -> Advice:
+def advise(X: TableLike, y: TableLike, sample_weight: ArrayLike | None = None) -> Advice:
     """Estimate a table's noise, and say which method the papers recommend for it, and why.
 
     The result prints as text, and has `delta2`, `n_rows`, `n_inputs`, `method` and `reason`.

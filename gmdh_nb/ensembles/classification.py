@@ -8,7 +8,7 @@ __all__ = ['ClassWeight', 'GMDHClassifier']
 # %% ../../nbs/08_ensembles/09_classification.ipynb #ab609524
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.utils import compute_class_weight
 
 from ..data.categories import find_levels, reader
-from ..data.inputs import Classes, Floats, Rows, Table, read_classes
+from ..data.inputs import Classes, Floats, Rows, Table, TableLike, read_classes
 from ..data.slips import screened
 from ..data.tags import tagged
 from ..engine.averaging import Average
@@ -272,7 +272,9 @@ class GMDHClassifier(TableClassifier, EnsembleEstimator):
         self.progress = progress
 
     @timed
-    def fit(self, X: Any, y: Any, sample_weight: ArrayLike | None = None, groups: ArrayLike | None = None) -> Self:
+    def fit(
+        self, X: TableLike, y: TableLike, sample_weight: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> Self:
         """Build and calibrate the membership functions. Weights are frequencies; `groups` are held out whole."""
         self._check_max_terms()
         # Read.
@@ -328,7 +330,7 @@ class GMDHClassifier(TableClassifier, EnsembleEstimator):
         """Plot how much each input matters."""
         return self.plot_importance(ax)
 
-    def predict_proba(self, X: Any) -> Floats:
+    def predict_proba(self, X: TableLike) -> Floats:
         """The probability of each of `classes_`."""
         return self._run(X)
 

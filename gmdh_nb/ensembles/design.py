@@ -36,26 +36,34 @@ class Recipe(NamedTuple):
     rich: bool  # from all the terms, and not the linear ones alone
 
 
+def _among(families: Rows, wanted: Collection[Family]) -> NDArray[np.bool_]:
+    is_wanted = np.zeros(1 + len(Family), bool)
+    is_wanted[list(wanted)] = True
+    return is_wanted[families]
+
+
 class _Moments(NamedTuple):
     """A design without its rows, which can be sent to another worker."""
 
     grams: Floats
     folds: Folds
-    terms: Sequence[Term]
+    families: Rows  # of each term
+    penalties: Floats
     n_kept: int
     n_distinct: int
 
     def average(self, target: int, families: Collection[Family], noise: float) -> Average:
         """The ensemble from the kept terms and these families."""
-        places = [j for j, term in enumerate(self.terms) if j < self.n_kept or term.family in families]
-        columns = np.array([-1, *places]) + 1
-        ridge = noise * np.array([0.0, *(self.terms[j].penalty for j in places)])
-        n_terms = sum(j < self.n_kept or self.terms[j].family in _PLAIN for j in places)
+        kept = np.arange(len(self.families)) < self.n_kept
+        places = np.flatnonzero(kept | _among(self.families, families))
+        columns = np.append(0, 1 + places)
+        ridge = noise * np.append(0.0, self.penalties[places])
+        n_terms = int((kept | _among(self.families, _PLAIN))[places].sum())
         if Family.PRODUCT in families:
             n_terms += _MORE_TERMS
         if not noise:  # with no ridge, do not interpolate
             n_terms = min(n_terms, max(1, 3 * self.n_distinct // 4 - 3))
-        place = 1 + len(self.terms) + target
+        place = 1 + len(self.families) + target
         return average(self.grams, self.folds, columns, place, ridge, min(n_terms, _MOST_TERMS), self.n_kept)
 
 
@@ -146,8 +154,10 @@ class Design:
 
     def averages(self, recipes: Sequence[Recipe]) -> list[Average]:
         """The ensemble for each recipe. Each is a task of its own."""
-        moments = _Moments(self.grams, self.layout.folds, self.terms, self.n_kept, self.n_distinct)
-        n_plain = sum(term.family in _PLAIN for term in self.terms)
+        families = np.array([term.family for term in self.terms], np.intp)
+        penalties = np.array([term.penalty for term in self.terms], float)
+        moments = _Moments(self.grams, self.layout.folds, families, penalties, self.n_kept, self.n_distinct)
+        n_plain = _among(families, _PLAIN).sum()
         seconds = 1e-7 * len(recipes) * (1 + len(self.terms)) * n_plain**1.5
         n_workers = workers(self.n_jobs, seconds, portable=True) if len(recipes) > 1 else 1
         results = run_tasks(_ensemble, [(moments, recipe) for recipe in recipes], n_workers, "threads")

@@ -7,14 +7,14 @@ __all__ = ['EnsembleEstimator']
 
 # %% ../../nbs/08_ensembles/07_interface.ipynb #669cf339
 from numbers import Integral
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from sklearn.base import is_classifier
 from sklearn.model_selection import StratifiedKFold
 from sklearn.utils import Tags, check_scalar
 
-from ..data.inputs import Floats, Rows, Table, column_position
+from ..data.inputs import Floats, Rows, Table, TableLike, column_position
 from ..engine.splits import Cv, SplitterLike, splitter_for
 from ..estimators import plots
 from ..estimators.base import FormulaEstimator
@@ -78,7 +78,7 @@ class EnsembleEstimator(FormulaEstimator):
         self._check_fitted()
         return plots.plot_importance(self.formula_.inputs, list(self.feature_importances_), "importance", ax)
 
-    def plot_effect(self, X: Any, column: str | int, ax: "Axes | None" = None) -> "Axes":
+    def plot_effect(self, X: TableLike, column: str | int, ax: "Axes | None" = None) -> "Axes":
         """Plot the mean prediction over the rows of `X`, as one `column` goes through its range."""
         rows = self._read(X)
         formula = self.formula_

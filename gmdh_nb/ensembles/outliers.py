@@ -19,9 +19,9 @@ from .blending import Blend
 # %% ../../nbs/08_ensembles/05_outliers.ipynb #76d48f8c
 _TYPICAL_ERRORS = 8  # no smaller error is suspect
 _STEP = 1.5  # from the least error that is set aside to the greatest that is kept
-_SUSPECT_CHANCE = 0.2
-_CHANCE = 0.02
-_CHANCE_IN_AMOUNTS = 0.0005
+_SUSPECT_LEVEL = 0.2
+_LEVEL = 0.02
+_LEVEL_IN_AMOUNTS = 0.0005  # these three are levels of significance
 _NOISY = 0.25  # a typical error above this share of the mean marks a skewed amount
 _EXTREME = 2  # spreads of the target
 _ONE_SPREAD = 0.68  # of normal errors lie within it
@@ -99,9 +99,9 @@ def _beyond_a_gap(errors: _Errors, table: Table, distinct: Rows, final: bool) ->
     _, which, counts = np.unique(y, return_inverse=True, return_counts=True)
     sizes = np.sort(np.abs(misses[counts[which] < _HEAP * len(y)]))[::-1]
     high_amount = y.min() >= 0 and misses.max() > -misses.min()
-    probability = _CHANCE if final else _SUSPECT_CHANCE
+    probability = _LEVEL if final else _SUSPECT_LEVEL
     if final and high_amount and errors.typical > _NOISY * errors.level:
-        probability = _SUSPECT_CHANCE if _is_wrong_in_ratio(y, misses) else _CHANCE_IN_AMOUNTS
+        probability = _SUSPECT_LEVEL if _is_wrong_in_ratio(y, misses) else _LEVEL_IN_AMOUNTS
     count = far_out(sizes, _STEP, probability, most)
     if not count and not final:  # in a short table, one huge slip makes a tail of the other rows' errors
         count = far_out(sizes, 2 * _STEP, 1, 1)

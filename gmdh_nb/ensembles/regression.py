@@ -8,7 +8,7 @@ __all__ = ['GMDHRegressor']
 # %% ../../nbs/08_ensembles/08_regression.ipynb #38f6e272
 from collections.abc import Sequence
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar
 
 from ..data.categories import find_levels, reader
-from ..data.inputs import Floats, Table, one_target, read_table
+from ..data.inputs import Floats, Table, TableLike, one_target, read_table
 from ..data.slips import screened
 from ..data.tags import tagged
 from ..engine.blocks import laid_out
@@ -45,7 +45,7 @@ class _FittedEnsemble(EnsembleEstimator, FormulaRegressor):
     ensemble_: Ensemble
     row_: int  # of the path
 
-    def predict_interval(self, X: Any, level: float = 0.9) -> Floats:
+    def predict_interval(self, X: TableLike, level: float = 0.9) -> Floats:
         """Two columns, lower and upper, that should hold this share of new targets."""
         if not 0 < level < 1:
             raise ValueError(f"level must be between 0 and 1, not {level!r}.")
@@ -177,7 +177,9 @@ class GMDHRegressor(_FittedEnsemble):
         self.progress = progress
 
     @timed
-    def fit(self, X: Any, y: Any, sample_weight: ArrayLike | None = None, groups: ArrayLike | None = None) -> Self:
+    def fit(
+        self, X: TableLike, y: TableLike, sample_weight: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> Self:
         """Build the ensemble for one target. Weights are frequencies; `groups` are held out whole."""
         self._check_parameters()
         # Read.

@@ -8,20 +8,22 @@ __all__ = ['Summary', 'Scored', 'Estimator', 'TableEstimator', 'TableClassifier'
 
 # %% ../../nbs/05_estimators/01_base.ipynb #7cf5c306
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
 from gmdh_nb.data.inputs import (
+    Classes,
     Floats,
     Reader,
     Rows,
     Table,
+    TableLike,
     as_columns,
     check_aligned,
     column_names,
@@ -30,8 +32,8 @@ from gmdh_nb.data.inputs import (
     read_table,
 )
 from ..data.slips import report
-from ..engine.criteria import Criterion
-from ..engine.splits import Split, make_splits, splitter_for
+from ..engine.criteria import Criterion, CriterionLike
+from ..engine.splits import Cv, Split, make_splits, splitter_for
 from ..engine.work import track, workers
 from . import plots
 from ..formula.formulas import Formula
@@ -90,22 +92,22 @@ class TableEstimator(Estimator):
         self._check_fitted()
         return column_names(vars(self).get("feature_names_in_", range(self.n_features_in_)))
 
-    def _rows(self, X: Any, read: Reader = as_columns) -> Floats:
+    def _rows(self, X: TableLike, read: Reader = as_columns) -> Floats:
         return read_rows(X, self._inputs, "feature_names_in_" in vars(self), type(self).__name__, read)
 
 
 class TableClassifier(ClassifierMixin, TableEstimator):
     """A classifier that decides by its `predict_proba`."""
 
-    classes_: NDArray[Any]
+    classes_: Classes
 
-    def predict(self, X: Any) -> NDArray[Any]:
+    def predict(self, X: TableLike) -> Classes:
         """The most probable class."""
         best = self.predict_proba(X).argmax(axis=1)
-        labels: NDArray[Any] = self.classes_[best]
+        labels: Classes = self.classes_[best]
         return labels
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+    def score(self, X: TableLike, y: TableLike, sample_weight: ArrayLike | None = None) -> float:
         """The share of these rows that are classified rightly."""
         check_aligned(X, y, "y")
         return float(super().score(X, y, sample_weight))
@@ -136,24 +138,24 @@ class FormulaEstimator(TableEstimator):
         self.y_ndim_ = 1 if table.flat else 2
         self._remember(table.inputs, table.named)
 
-    def _read(self, X: Any) -> Floats:
+    def _read(self, X: TableLike) -> Floats:
         self._check_fitted()
         return self.formula_.read(X, "feature_names_in_" in vars(self), type(self).__name__)
 
-    def _run(self, X: Any) -> Floats:
-        rows = self._read(X)
-        return self.formula_.run(rows)
+    def _run(self, X: TableLike) -> Floats:
+        self._check_fitted()
+        return self.formula_.values(X, "feature_names_in_" in vars(self), type(self).__name__)
 
 
 class FormulaRegressor(RegressorMixin, FormulaEstimator):
     """A regressor whose predictions are its formula's values."""
 
-    def predict(self, X: Any) -> Floats:
+    def predict(self, X: TableLike) -> Floats:
         """The formula's values for the rows of `X`, which must have the columns seen in `fit`."""
         values = self._run(X)
         return values[:, 0] if self.y_ndim_ == 1 else values
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+    def score(self, X: TableLike, y: TableLike, sample_weight: ArrayLike | None = None) -> float:
         """R² on these rows."""
         check_aligned(X, y, "y")
         return float(super().score(X, y, sample_weight))
@@ -176,7 +178,7 @@ class FormulaRegressor(RegressorMixin, FormulaEstimator):
     def _output(self, output: int | str) -> int:
         return column_position(output, self._targets, "output")
 
-    def _observed(self, X: Any, y: Any, output: int | str) -> tuple[Floats, Floats, str]:
+    def _observed(self, X: TableLike, y: TableLike, output: int | str) -> tuple[Floats, Floats, str]:
         k = self._output(output)
         predicted = self.predict(X).reshape(-1, len(self._targets))
         Y = read_table(X, y, read=lambda _: (self._read(X), ())).Y
@@ -184,11 +186,11 @@ class FormulaRegressor(RegressorMixin, FormulaEstimator):
             raise ValueError(f"y must have a column for each of {self._targets}.")
         return Y[:, k], predicted[:, k], self._targets[k]
 
-    def plot_fit(self, X: Any, y: Any, ax: "Axes | None" = None, output: int | str = 0) -> "Axes":
+    def plot_fit(self, X: TableLike, y: TableLike, ax: "Axes | None" = None, output: int | str = 0) -> "Axes":
         """Plot observed against predicted values."""
         return plots.plot_fit(*self._observed(X, y, output), ax)
 
-    def plot_residuals(self, X: Any, y: Any, ax: "Axes | None" = None, output: int | str = 0) -> "Axes":
+    def plot_residuals(self, X: TableLike, y: TableLike, ax: "Axes | None" = None, output: int | str = 0) -> "Axes":
         """Plot residuals against predicted values."""
         return plots.plot_residuals(*self._observed(X, y, output), ax)
 
@@ -196,8 +198,8 @@ class FormulaRegressor(RegressorMixin, FormulaEstimator):
 class SearchRegressor(FormulaRegressor):
     """A regressor that chooses its structure by a `criterion` over a `cv`."""
 
-    criterion: Any
-    cv: Any
+    criterion: CriterionLike
+    cv: Cv
     refit: bool
     n_jobs: int | None
     progress: bool
@@ -205,7 +207,8 @@ class SearchRegressor(FormulaRegressor):
     cut_short_: bool = False
 
     def _title(self) -> str:
-        return type(self).__name__ + " (cut short by max_time)" * self.cut_short_
+        name = type(self).__name__
+        return f"{name} (cut short by max_time)" if self.cut_short_ else name
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -12,6 +12,7 @@ import numpy as np
 
 # %% ../../nbs/05_estimators/02_migration.ipynb #e8c9a108
 Json: TypeAlias = "dict[str, Json] | list[Json] | str | float | None"
+_Entry = dict[str, Any]  # a JSON object, whose parts are of whatever type the file has
 
 _TAGS = {
     "ActiveNeuronNet": "active_neuron_net", "AnalogueForecaster": "analogue_forecaster", "Apply": "apply",
@@ -55,20 +56,22 @@ _MANY_ROWS = {
 }
 
 # %% ../../nbs/05_estimators/02_migration.ipynb #64bda69e
-def _variables(expr: Any) -> set[int]:
+def _variables(expr: Json) -> set[int]:
     if not isinstance(expr, list):
         return set()
-    return {expr[1]} if expr[0] == "var" else {index for argument in expr[1:] for index in _variables(argument)}
+    if expr[0] == "var" and isinstance(expr[1], int):
+        return {expr[1]}
+    return {index for argument in expr[1:] for index in _variables(argument)}
 
 
-def _add_effects(fitted: dict[str, Any]) -> None:
+def _add_effects(fitted: _Entry) -> None:
     """Equal effects, for the inputs in each target's formula, where a search recorded none."""
     for selection, (_, expr) in zip(fitted["selections_"], fitted["formula_"]["parameters"]["steps"]):
         if selection.get("effects") is None:
             selection["effects"] = [[index, 1.0] for index in sorted(_variables(expr))]
 
 
-def _add_importances(fitted: dict[str, Any]) -> None:
+def _add_importances(fitted: _Entry) -> None:
     """Equal importances, and no logarithms, for a power law that recorded neither."""
     rows = [row["list"] if isinstance(row, dict) else row for row in fitted["exponents_"]["array"]]
     powers = np.reshape(rows, (-1, fitted["n_features_in_"]))
@@ -77,7 +80,7 @@ def _add_importances(fitted: dict[str, Any]) -> None:
     fitted["feature_importances_"] = {"array": (used / max(used.sum(), 1)).tolist()}
 
 
-def _fields(owner: str, old: dict[str, Any]) -> dict[str, Any]:
+def _fields(owner: str, old: _Entry) -> _Entry:
     fields = {}
     for name, item in old.items():
         value: Any = from_format_1(item)
@@ -89,7 +92,7 @@ def _fields(owner: str, old: dict[str, Any]) -> dict[str, Any]:
     return fields
 
 
-def _instance(name: str, arguments: dict[str, Any], fitted: dict[str, Any]) -> Json:
+def _instance(name: str, arguments: _Entry, fitted: _Entry) -> Json:
     arguments = _fields(name, arguments)
     if name in _RECORDS:
         return arguments

@@ -30,12 +30,14 @@ FORMAT_VERSION = 2
 _Records = tuple[type, ...]  # the classes of record that may stand in some place
 
 
-def _is_record(hint: object) -> bool:
-    return isinstance(hint, type) and hint not in TAGS and (dataclasses.is_dataclass(hint) or hasattr(hint, "_fields"))
+def _is_record(cls: type) -> bool:
+    return cls not in TAGS and (dataclasses.is_dataclass(cls) or hasattr(cls, "_fields"))
 
 
-def _records_in(hint: Any) -> _Records:
-    return (hint,) if _is_record(hint) else tuple(record for part in get_args(hint) for record in _records_in(part))
+def _records_in(hint: object) -> _Records:
+    if isinstance(hint, type) and _is_record(hint):
+        return (hint,)
+    return tuple(record for part in get_args(hint) for record in _records_in(part))
 
 
 @cache
@@ -52,7 +54,7 @@ def _parameters(cls: type) -> tuple[str, ...]:
     return tuple(inspect.signature(cls).parameters)
 
 # %% ../../nbs/05_estimators/03_saving.ipynb #53b8c45e
-def _encode(value: Any, where: str, records: _Records = ()) -> Json:
+def _encode(value: object, where: str, records: _Records = ()) -> Json:
     if isinstance(value, np.generic | os.PathLike):
         value = value.item() if isinstance(value, np.generic) else os.fspath(value)
     if isinstance(value, float) and not math.isfinite(value):

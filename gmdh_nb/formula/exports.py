@@ -73,7 +73,7 @@ def _render(expr: Expr, names: Names, dialect: Dialect) -> tuple[str, int]:
             factors = [part(first, _PRODUCT), *(part(factor, _POWER) for factor in others)]
             if factors[0] == "-1" and dialect.name != "excel":  # a spreadsheet reads -A2^2 as (-A2)^2
                 return "-" + dialect.times.join(factors[1:]), _PRODUCT
-            return dialect.times.join(factors[factors[0] == "1" :]), _PRODUCT
+            return dialect.times.join(factors[1:] if factors[0] == "1" else factors), _PRODUCT
         case ("div", top, bottom):
             sides = (part(top), part(bottom)) if stacked else (part(top, _PRODUCT), part(bottom, _POWER))
             return dialect.quotient.format(*sides), _PRODUCT
@@ -158,6 +158,9 @@ class Columns(NamedTuple):
         return sorted({j for step in steps for j in variables_in(step) if j < len(self.names)})
 
 
+_CODE_WIDTH = 100  # characters
+
+
 def _exact(number: float) -> str:
     return repr(float(number))
 
@@ -217,7 +220,7 @@ def to_python(columns: Columns, steps: Sequence[Expr], n_outputs: int) -> str:
     results = [f"np.zeros(len(X[0])) + {name}" for name in names[-n_outputs:]]
     body = ["X = read(X)", *(line for j in columns.used(steps) for line in _python_input(columns, j))]
     for name, step in zip(_step_names(steps), steps):
-        lines = runs(summands(step, names, dialect._replace(power="{0}**{1}")), 100)
+        lines = runs(summands(step, names, dialect._replace(power="{0}**{1}")), _CODE_WIDTH)
         body += [f"{name} = {lines[0]}", *(f"{name} = {name} {line}" for line in lines[1:])]
     body.append(f"return {results[0]}" if n_outputs == 1 else f"return np.column_stack([{', '.join(results)}])")
     head = f"import numpy as np\n\nINPUTS = {list(columns.names)!a}\n"
@@ -264,15 +267,18 @@ def to_c(columns: Columns, steps: Sequence[Expr], n_outputs: int) -> str:
         body.append(f"const double x{j} = {test} ? {'NAN' if math.isnan(fill) else _exact(fill)} : x[{j}];")
         names[j] = f"x{j}"
     body += [
-        f"const double {name} = " + "\n        ".join(runs(summands(step, names, dialect), 100)) + ";"
+        f"const double {name} = " + "\n        ".join(runs(summands(step, names, dialect), _CODE_WIDTH)) + ";"
         for name, step in zip(_step_names(steps), steps)
     ]
     if n_outputs == 1:
-        signature, ending = "double predict(const double *x)", [f"return {names[-1]};"]
+        signature = "double predict(const double *x)"
+        ending = [f"return {names[-1]};"]
     else:
         signature = "void predict(const double *x, double *y)"
         ending = [f"y[{k}] = {name};" for k, name in enumerate(names[-n_outputs:])]
-    head = "#include <math.h>\n\n" + _C_NEEDS_NAN * any("isnan(" in line for line in body)
+    head = "#include <math.h>\n\n"
+    if any("isnan(" in line for line in body):
+        head += _C_NEEDS_NAN
     head += f"const char *const predict_inputs[] = {{{', '.join(map(_c_string, columns.names))}}};\n\n"
     for j, labels in columns.levels:
         head += f"/* x[{j}] is a category: pass its place in this list, counted from 1, or 0 for any other. */\n"
@@ -280,6 +286,10 @@ def to_c(columns: Columns, steps: Sequence[Expr], n_outputs: int) -> str:
     return head + signature + " {\n" + "".join(f"    {line}\n" for line in body + ending) + "}\n"
 
 # %% ../../nbs/02_formula/02_exports.ipynb #8f2df81e
+_CELL_LENGTH = 8000  # characters; Excel takes 8,192
+_SHEET_COLUMNS = 16_384
+
+
 def _cell(column: int) -> str:
     letters = ""
     while column >= 0:
@@ -300,12 +310,14 @@ def _excel_label_tests(cell: str, labels: Sequence[str], loose: bool) -> list[st
     bare = cell
     for space in sorted({" ", "\xa0", *(c for label in labels for c in label if c.isspace())}):
         bare = f'SUBSTITUTE({bare},{_excel_string(space)},"")'
-    return [
-        f"EXACT(LOWER({bare}),{_excel_string(spellings[code])})"
-        if code in spellings and (loose or label in ("True", "False"))  # a logical cell reads as capitals
-        else f"EXACT({f'TRIM({cell})' if loose else cell},{_excel_string(label)})"
-        for code, label in enumerate(labels, 1)
-    ]
+    trimmed = f"TRIM({cell})" if loose else cell
+    tests = []
+    for code, label in enumerate(labels, 1):
+        if code in spellings and (loose or label in ("True", "False")):  # a logical cell reads as capitals
+            tests.append(f"EXACT(LOWER({bare}),{_excel_string(spellings[code])})")
+        else:
+            tests.append(f"EXACT({trimmed},{_excel_string(label)})")
+    return tests
 
 
 def _excel_input(cell: str, gaps: Gaps, dialect: Dialect) -> str:
@@ -336,7 +348,7 @@ def to_excel(columns: Columns, steps: Sequence[Expr], n_outputs: int) -> str:
         return _cell(len(inputs) + len(cells) - 1)
 
     def joined(parts: Sequence[str]) -> str:
-        return functools.reduce(lambda text, run: f"{placed(text)} {run}", runs(parts, 8000))
+        return functools.reduce(lambda text, run: f"{placed(text)} {run}", runs(parts, _CELL_LENGTH))
 
     for j, labels in columns.levels:
         tests = _excel_label_tests(names[j], labels, columns.loose)
@@ -348,6 +360,8 @@ def to_excel(columns: Columns, steps: Sequence[Expr], n_outputs: int) -> str:
     for step in steps[:-n_outputs]:
         names.append(placed(joined(summands(step, names, dialect))))
     results = [joined(summands(step, names, dialect)) for step in steps[-n_outputs:]]
-    if len(inputs) + len(cells) + n_outputs > 16384:
-        raise ValueError("This formula needs more than a spreadsheet's 16,384 columns. Export it as Python or C.")
+    if len(inputs) + len(cells) + n_outputs > _SHEET_COLUMNS:
+        raise ValueError(
+            f"This formula needs more than a spreadsheet's {_SHEET_COLUMNS:,} columns. Export it as Python or C."
+        )
     return "\t".join("=" + text for text in cells + results)

@@ -42,7 +42,7 @@ def is_exact(error: float, y: Floats, weights: Floats) -> bool:
 
 
 def lowering(predicted: Floats, wanted: float, weights: Floats) -> Floats:
-    """For each line of predictions, the `c` at which `weights @ max(predicted - c, 0)` falls to the `wanted` total."""
+    """For each row of predictions, the `c` at which `weights @ max(predicted - c, 0)` falls to the `wanted` total."""
     shifts = np.zeros(len(predicted))
     for _ in range(30):  # Newton's steps on a convex broken line, which end in a few
         above = (predicted - shifts[:, None]).clip(0)
@@ -59,7 +59,7 @@ def floors_for(table: Table, predict: Callable[[Floats], Floats]) -> list[float 
     floors: list[float | None] = [None] * len(table.targets)
     for k, y in enumerate(table.Y.T):
         if rests_on_zero(share_at_zero(y, table.weights)):
-            weights = np.ones(len(y)) if table.weights is None else table.weights
+            weights = table.row_weights
             predicted = predict(table.X)[:, k]
             unit = y.max() or 1.0
             error = unit * np.sqrt(np.average(((y - predicted) / unit) ** 2, weights=weights))

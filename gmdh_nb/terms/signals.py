@@ -8,7 +8,7 @@ __all__ = ['PENALTIES', 'Family', 'Term', 'Signals']
 # %% ../../nbs/03_terms/01_signals.ipynb #ed90c40e
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +22,7 @@ from ..formula.expressions import Expr, evaluate, is_a, substitute, var, variabl
 from ..formula.formulas import Formula, Steps
 
 # %% ../../nbs/03_terms/01_signals.ipynb #96114523
-class Family(Enum):
+class Family(IntEnum):
     """A kind of term."""
 
     LINEAR = auto()
