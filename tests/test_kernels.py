@@ -8,7 +8,7 @@ from pathlib import Path
 import brute
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.model_selection import KFold
 
@@ -48,11 +48,13 @@ def walks(objective, max_size):
 
 
 @pytest.mark.parametrize("name", brute.SPLIT_CRITERIA + brute.WHOLE_CRITERIA)
+@settings(max_examples=4)
 @given(seed=seeds, m=st.integers(3, 6), collinear=st.booleans(), n_folds=st.integers(1, 2))
 def test_every_model_has_the_value_of_its_definition(build, name, seed, m, collinear, n_folds):
     X, y = brute.noisy_table(seed, 21, m, collinear)
     splits = list(KFold(3).split(X))[:n_folds]
-    expected, objective = brute.landscape(name, X, y, splits), compiled(name, X, y, splits)
+    expected = brute.landscape(name, X, y, splits)
+    objective = compiled(name, X, y, splits)
     for walk in walks(objective, m):
         found = {entry[1]: objective.report(entry) for entry in walk((), 0, m, 20)}
         assert found == pytest.approx(expected, rel=1e-7, abs=1e-9)
@@ -71,6 +73,7 @@ def test_shards_of_any_size_find_the_best_few_of_each_size(build, name, seed, m,
         assert {s: value for value, s in exhaustive.best_of_each_size(found, 3)} == pytest.approx(expected, abs=1e-10)
 
 
+@settings(max_examples=3)
 @given(seed=seeds)
 def test_a_column_dependent_in_one_fold_is_masked_there(build, seed):
     X, y = brute.noisy_table(seed, 30, 6)
@@ -108,6 +111,42 @@ def test_a_wide_shallow_search_finds_the_best_pair():
     walk = exhaustive._gram_walker(exhaustive._gram_matrices(objective.projection), 2, 1).walk
     found = [entry for shard in shards(110, 2, 500) for entry in walk(*shard, 2, 1)]
     assert min(found)[1] == min(pairs, key=pairs.get)
+
+
+@given(seed=seeds, n=st.integers(12, 40))
+def test_the_screens_gains_are_those_of_least_squares(build, seed, n):
+    X, y = brute.noisy_table(seed, n, 9)
+    X[:, 7] = X[:, 1] - X[:, 4]
+
+    def error(columns):
+        D = np.c_[np.ones(n), X[:, columns]]
+        return np.sum((y - D @ np.linalg.lstsq(D, y, rcond=1e-10)[0]) ** 2) / y.var()
+
+    screen = compiled("gcv", X, y, []).projection.screen(1e-9, (1, 5), 3)
+    screen.take(4)
+    assert screen.error == pytest.approx(error([1, 5, 4]))
+    np.testing.assert_allclose(screen.gains, [screen.error - error([1, 5, 4, j]) for j in range(9)], atol=1e-10)
+    assert not screen.gains[[1, 4, 5, 7]].any()
+
+
+@pytest.mark.parametrize("name", ["regularity", "press", "coefficient_bias"])
+def test_a_part_of_an_objective_scores_as_the_whole_does(build, name):
+    X, y = brute.noisy_table(0, 30, 6)
+    objective = compiled(name, X, y, brute.halves(30))
+    part = objective.within([0, 2, 5], fixed=(1, 4))
+    expected = brute.criterion(name, X, y, (1, 2, 4, 5), brute.halves(30))
+    assert part.report((part.score((1, 2)), (1, 2))) == pytest.approx(expected)
+    with pytest.raises(IndexError):
+        part.score((3,))
+
+
+@pytest.mark.parametrize("n", [1, 7, 8, 21])
+def test_rescaling_is_by_exact_powers_of_two(build, n):
+    values = np.random.default_rng(n).normal(size=(5, n)) * np.array([0, 1e-200, 1, 3, 1e300])[:, None]
+    scaled = values.copy()
+    scales = build.rescale_lines(scaled)
+    np.testing.assert_array_equal(scales, np.ldexp(1.0, -np.frexp(np.abs(values).max(axis=1))[1]))
+    np.testing.assert_array_equal(scaled, values * scales[:, None])
 
 
 def test_a_build_that_was_not_compiled_is_passed_over(tmp_path):

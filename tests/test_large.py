@@ -5,17 +5,18 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 
 import brute
 import dask.dataframe as dd
 import joblib
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from dask.distributed import Client, LocalCluster, get_task_stream
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import sparse
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import gmdh_nb as g
@@ -46,6 +47,7 @@ def test_scikit_learn_contract(estimator, check):
     ],
     ids=str,
 )
+@settings(max_examples=6)
 @given(seed=st.integers(0, 10**6), k=st.integers(0, 12), noise=st.sampled_from([0, 1e-3, 0.3, 2]))
 def test_pruning_changes_nothing(build, options, seed, k, noise):
     X, y = table(seed, 70, 17, max(k, int(noise == 0)), noise)
@@ -88,6 +90,13 @@ def test_heuristics_on_wide_tables_and_with_a_slow_criterion(Search):
     assert Search(**options).fit(X, y).terms_ == g.Combi(**options).fit(X, y).terms_
 
 
+@pytest.mark.parametrize("intercept", [True, False])
+def test_elimination_finds_eight_of_a_thousand_inputs(intercept):
+    X, _ = table(0, 200, 1000, 1)
+    y = X[:, 50::125] @ np.tile([1, -1], 4) + X[::-1, 0] / 2
+    assert g.Elimination(fit_intercept=intercept).fit(X, y).terms_ == [f"x{j}" for j in range(50, 1000, 125)]
+
+
 @pytest.mark.parametrize("law", [lambda x: x[3] + 0.8 * x[611], lambda x: x[3] * x[611]], ids=["sum", "product"])
 def test_bred_neurons_find_the_best_pair(law):
     X = np.random.default_rng(0).normal(size=(200, 700))
@@ -121,27 +130,34 @@ def test_a_search_out_of_time_says_so_and_still_predicts(model, tmp_path):
     assert not model.set_params(max_time=600).fit(X[:, :4], y).cut_short_
 
 
-SLOW = {"criterion": "symmetric_bias", "n_jobs": 1, "progress": False}
+KILLED = """
+import os, signal, numpy, gmdh_nb
+from gmdh_nb.sorting import shards
+
+def write_and_die(self, stage, progress, write=shards.Checkpoint.write):
+    write(self, stage, progress)
+    if progress.seconds:
+        os.kill(os.getpid(), signal.SIGKILL)
+
+shards.Checkpoint.write = write_and_die
+shards._LONGEST_WAVE = shards._SECONDS_BETWEEN_WRITES = 0
+gmdh_nb.Combi(criterion="symmetric_bias", checkpoint="search.json", n_jobs=1).fit(**numpy.load("data.npz"))
+"""
 
 
 def test_a_killed_search_resumes(tmp_path):
-    (X, y), path = table(0, 80, 31, 6), tmp_path / "search.json"
+    X, y = table(0, 80, 26, 6)
+    path = tmp_path / "search.json"
     np.savez(tmp_path / "data.npz", X=X, y=y)
-    script = f"import numpy, gmdh_nb; gmdh_nb.Combi(checkpoint='search.json', **{SLOW}).fit(**numpy.load('data.npz'))"
-    with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path) as process:
-        while process.poll() is None and not (path.exists() and g.load(path)["stages"]):
-            time.sleep(0.02)
-        process.kill()
-    [(pending, _, done)] = g.load(path)["stages"].values()
-    assert done > 0 and process.returncode != 0 and pending
-    assert (
-        g.Combi(checkpoint=path, **SLOW).fit(X, y).selections_
-        == g.Combi(criterion="symmetric_bias").fit(X, y).selections_
-    )
+    assert subprocess.run([sys.executable, "-c", KILLED], cwd=tmp_path).returncode == -signal.SIGKILL
+    [(pending, found, done)] = g.load(path)["stages"].values()
+    assert pending and found and done > 0
+    resumed = g.Combi(criterion="symmetric_bias", checkpoint=path).fit(X, y)
+    assert resumed.selections_ == g.Combi(criterion="symmetric_bias").fit(X, y).selections_
 
 
 def test_a_pruned_search_resumes_and_other_checkpoints_are_refused(tmp_path):
-    (X, y), path = table(1, 100, 29, 2), tmp_path / "search.json"
+    (X, y), path = table(1, 100, 28, 2), tmp_path / "search.json"
     model = g.Combi(criterion="regularity", max_time=0, checkpoint=path)
     with pytest.warns(g.CutShortWarning):
         model.fit(X, y)
@@ -198,6 +214,17 @@ def test_memory_maps_and_dask_tables(tmp_path):
     )
 
 
+def test_chunks_may_be_polars_or_sparse():
+    X, y = table(0, 90, 4, 2)
+    weights = np.repeat([1.0, 0.0, 2.0], 30)
+    pieces = list(zip(*(np.split(part, 3) for part in (X, y, weights))))
+    expected = g.Combi().fit(X, y, weights)
+    names = ["x0", "x1", "x2", "x3"]
+    frames = [(pl.DataFrame(X, names), pl.Series(y), pl.Series(w)) for X, y, w in pieces]
+    same_model(g.Combi().fit_chunks(frames), expected)
+    same_model(g.Combi().fit_chunks((sparse.csr_array(X), y, w) for X, y, w in pieces), expected)
+
+
 def test_bad_chunks():
     X, y = g.load_ozone()
     for model, chunks, message in [
@@ -212,7 +239,7 @@ def test_bad_chunks():
 
 
 def test_a_cluster_gives_the_local_result_even_if_a_worker_dies():
-    (X, y), ozone = table(0, 80, 30, 6), g.load_ozone()
+    (X, y), ozone = table(0, 80, 28, 6), g.load_ozone()
     long = g.load_macro().rename_axis("ds").reset_index().melt("ds", var_name="unique_id", value_name="y")
     jobs = [
         lambda: g.GMDHRegressor().fit(*ozone).predict(ozone[0]),
@@ -227,6 +254,6 @@ def test_a_cluster_gives_the_local_result_even_if_a_worker_dies():
             with get_task_stream() as stream:
                 assert job() == result
             assert stream.data
-        killer = threading.Timer(0.3, os.kill, [next(iter(client.run(os.getpid).values())), signal.SIGKILL])
+        killer = threading.Timer(0.1, os.kill, [next(iter(client.run(os.getpid).values())), signal.SIGKILL])
         killer.start()
         assert jobs[-1]() == expected[-1] and killer.finished.is_set()

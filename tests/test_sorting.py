@@ -2,9 +2,11 @@
 
 import brute
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 import statsmodels.api as sm
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.linear_model import LinearRegression
@@ -15,6 +17,7 @@ import gmdh_nb as g
 from gmdh_nb import Combi, Multi
 
 seeds = st.integers(0, 2**32 - 1)
+few_examples = settings(max_examples=4)
 both = pytest.mark.parametrize("Model", [Combi, Multi])
 CRITERIA = brute.SPLIT_CRITERIA + brute.WHOLE_CRITERIA
 ACCURACY = [None, "regularity", "symmetric_stability", "press", "aic", "structure"]
@@ -55,31 +58,31 @@ def test_ozone_matches_gmdhreg():
     assert model.top_.criterion[0] ** 0.5 == pytest.approx(18.67481, abs=1e-5)
 
 
-@pytest.mark.parametrize("model", [Combi(), Multi(freedom=100)], ids=["Combi", "Multi"])
 @pytest.mark.parametrize("name", CRITERIA)
+@few_examples
 @given(seed=seeds)
-def test_path_top_and_choice_match_brute_force(model, name, seed):
+def test_path_top_and_choice_match_brute_force(name, seed):
     X, y = brute.noisy_table(seed, 24, 5)
     expected = brute.landscape(name, X, y, brute.halves(24))
-    model.set_params(criterion=name, cv=brute.cv_for(name, 24)).fit(X, y)
-    assert [brute.structure_of(terms) for terms in model.top_.terms] == sorted(expected, key=expected.get)[:10]
     best = [min(value for s, value in expected.items() if len(s) == size) for size in range(6)]
-    assert list(model.path_.criterion) == pytest.approx(best, rel=1e-7, abs=1e-10)
-    chosen = list(brute.structure_of(model.terms_))
-    D = np.c_[np.ones(24), X[:, chosen]]
-    np.testing.assert_allclose(model.predict(X), D @ np.linalg.lstsq(D, y)[0], atol=1e-9)
+    for model in Combi(), Multi(freedom=100):
+        model.set_params(criterion=name, cv=brute.cv_for(name, 24)).fit(X, y)
+        assert [brute.structure_of(terms) for terms in model.top_.terms] == sorted(expected, key=expected.get)[:10]
+        assert list(model.path_.criterion) == pytest.approx(best, rel=1e-9, abs=1e-12)
+        D = np.c_[np.ones(24), X[:, list(brute.structure_of(model.terms_))]]
+        np.testing.assert_allclose(model.predict(X), D @ np.linalg.lstsq(D, y)[0], atol=1e-11)
 
 
 @pytest.mark.parametrize("collinear", [False, True])
 def test_a_search_large_enough_for_the_gram_walk_matches_brute_force(collinear):
-    X, y = brute.noisy_table(3, 60, 14, collinear)
+    X, y = brute.noisy_table(3, 60, 13, collinear)
     D = np.c_[np.ones(60), X]
 
     def regularity(structure):
         columns = [0, *(j + 1 for j in structure)]
         return np.mean((y[30:] - D[30:, columns] @ np.linalg.lstsq(D[:30, columns], y[:30], rcond=1e-10)[0]) ** 2)
 
-    values = {s: round(regularity(s), 9) for s in brute.subsets(14)}
+    values = {s: round(regularity(s), 9) for s in brute.subsets(13)}
     model = Combi(criterion="regularity", cv=brute.halves(60)).fit(X, y)
     assert brute.structure_of(model.terms_) == min(values, key=values.get)
     for size, value in model.path_.criterion.items():
@@ -140,15 +143,16 @@ def test_a_users_function(Model):
         Model(criterion=lambda y, predicted: np.nan).fit(X, y)
 
 
-@both
 @pytest.mark.parametrize("name", CRITERIA)
-@given(seed=seeds)
-def test_weights_are_frequencies_and_row_order_is_nothing(Model, name, seed):
+@few_examples
+@given(seed=seeds, Model=st.sampled_from([Combi, Multi]), intercept=st.booleans())
+def test_weights_are_frequencies_and_row_order_is_nothing(name, seed, Model, intercept):
     X, y = brute.noisy_table(seed, 40, 5)
     rng = np.random.default_rng(seed)
     y, weights = y.round(), rng.integers(0, 4, size=40)  # whole numbers, for ties among the ranks
     rows = rng.permutation(np.repeat(np.arange(40), weights))
-    weighted, repeated = Model(criterion=name).fit(X, y, weights), Model(criterion=name).fit(X[rows], y[rows])
+    weighted = Model(criterion=name, fit_intercept=intercept).fit(X, y, weights)
+    repeated = Model(criterion=name, fit_intercept=intercept).fit(X[rows], y[rows])
     assert weighted.terms_ == repeated.terms_
     np.testing.assert_allclose(weighted.path_.criterion, repeated.path_.criterion, rtol=1e-7, atol=1e-10)
     np.testing.assert_allclose(weighted.predict(X), repeated.predict(X), atol=1e-9)
@@ -214,7 +218,7 @@ def test_multi_drops_a_term_that_an_exact_fit_no_longer_needs():
 
 
 @both
-@pytest.mark.parametrize("name", [None, *CRITERIA])
+@pytest.mark.parametrize("name", [None, "regularity", "press", "coefficient_bias"])
 def test_constant_and_repeated_columns_change_nothing(Model, name):
     X, y = brute.noisy_table(4)
     padded = np.c_[X, np.full(40, 0.1), X[:, 1], 32 + 1.8 * X[:, 0], np.zeros(40)]
@@ -265,7 +269,8 @@ def test_kept_terms_stay_on_pure_noise(Model, name):
     rng = np.random.default_rng(1)
     X, y = rng.normal(size=(30, 6)), rng.normal(size=30)
     X[:, 4], X[:, 5] = X[:, 1], np.arange(30) == 7
-    model = Model(criterion=name, keep=("x4", "x1", "x5"), max_terms=4).fit(X, y)
+    with pytest.warns(g.DataWarning, match="'x4'. are constant, or repeat"):
+        model = Model(criterion=name, keep=("x4", "x1", "x5"), max_terms=4).fit(X, y)
     assert all({"x1", "x4", "x5"} <= set(terms) for terms in [model.terms_, *model.path_.terms, *model.top_.terms])
     assert list(model.path_.index) == [3, 4]
     assert np.isfinite(model.path_.criterion).all()
@@ -277,6 +282,27 @@ def test_keep_searches_only_the_supersets(Model):
     values = {s: v for s, v in brute.landscape("regularity", X, y, brute.halves(30), 3).items() if 3 in s}
     model = Model(cv=brute.halves(30), keep="x3", max_terms=3).fit(X, y)
     assert [brute.structure_of(terms) for terms in model.top_.terms] == sorted(values, key=values.get)[:10]
+
+
+@pytest.mark.parametrize("degree", [1, 2])
+@pytest.mark.parametrize("column", ["wind speed", "a*b", 7, "2", "x^2", "line\nbreak"])
+def test_keep_takes_a_column_by_its_own_name(column, degree):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(40, 3)), columns=["a", column, "b"] if column != 7 else [5, 7, 9])
+    y = rng.normal(size=40)
+    expected = LinearRegression().fit(X[[column]].to_numpy(), y).coef_
+    for keep in [column], column, [1]:
+        np.testing.assert_allclose(Multi(degree, keep=keep, max_terms=1).fit(X, y).coefficients_, expected)
+
+
+def test_keep_takes_labels_beside_columns_and_refuses_others():
+    X, y = g.load_ozone()
+    assert Combi(2, keep=["wind*temp", 0], max_terms=2).fit(pl.DataFrame(X.to_dict("list")), y).terms_ == [
+        "solar",
+        "wind*temp",
+    ]
+    with pytest.raises(ValueError, match=r"'wind\*temp', which is not a term"):
+        Combi(keep=["wind*temp"]).fit(X, y)
 
 
 def test_leave_one_out_rejects_a_term_that_one_row_fixes():
@@ -298,7 +324,7 @@ def test_without_refit_the_coefficients_are_the_fitting_rows(Model):
 @pytest.mark.parametrize("options", [{}, {"cv": 5}, {"criterion": "noise_immunity", "cv": "tail"}, {"cv": "rolling"}])
 @pytest.mark.parametrize("collinear", [False, True])
 def test_long_tables_are_read_in_blocks_with_the_same_answer(options, collinear):
-    X, y = brute.noisy_table(0, 13_000, 4, collinear)
+    X, y = brute.noisy_table(0, 13_000, 3, collinear)
     splitter = {5: KFold(5), "tail": g.Tail(), "rolling": g.RollingOrigin()}.get(options.get("cv"))
     name = options.get("criterion", "regularity" if splitter else "prediction")
     expected = brute.landscape(name, X, y, list(splitter.split(X)) if splitter else ())

@@ -187,6 +187,14 @@ cdef class Projector:
                 self.take_line(&state[j + 2, 0], &state[i + (i >= j + 2), 0], &out[i, 0])
         return result
 
+    def take_first(self, double[:, ::1] state):
+        """Take the first column, in place. The new state is then `state[1:]`."""
+        self.m = state.shape[0] - 2
+        with nogil:
+            self.take_before(0, 1, &state[0, 0], &state[0, 0])
+            memcpy(&state[2, 0], &state[1, 0], self.width * sizeof(double))
+            memcpy(&state[1, 0], &state[0, 0], self.width * sizeof(double))
+
     def children(self, const double[:, ::1] state):
         """The criterion with each undecided column added in turn."""
         result = np.empty(state.shape[0] - 2)
@@ -206,6 +214,26 @@ cdef class Projector:
             for j in range(self.m):
                 self.take_before(j, j + 1, &state[0, 0], &state[0, 0])
         return self.value(&state[0, 0])
+
+    def scores(self, const double[:, ::1] root, list structures):
+        """The criterion of each structure, as `settle` gives it."""
+        cdef Py_ssize_t j, column, line = self.width * sizeof(double)
+        cdef double[::1] space = np.empty((max(map(len, structures), default=0) + 2) * self.width + 8)
+        cdef double* state = aligned(&space[0])
+        result = []
+        for structure in structures:
+            self.m = 0
+            memcpy(state, &root[0, 0], 2 * line)
+            for column in structure:
+                if not 0 <= column < root.shape[0] - 2:
+                    raise IndexError(f"there is no term {column}")
+                memcpy(<double*>self.column(state, self.m), &root[column + 2, 0], line)
+                self.m += 1
+            with nogil:
+                for j in range(self.m):
+                    self.take_before(j, j + 1, state, state)
+            result.append(self.value(state))
+        return result
 
     def walk(self, const double[:, ::1] root, tuple prefix, int start, int max_size, int few):
         """The best `few` (value, structure) of each size, among `prefix` joined by any columns from `start` on."""

@@ -11,14 +11,16 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral, Real
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar
 
 from ..data.inputs import Floats, Rows, check_aligned, read_table, total_weight
 from ..data.tags import tagged
-from .splits import Split
+from .splits import Cv, Split
+from ..formula.scaling import scaler_of
 
 # %% ../../nbs/04_engine/07_criteria.ipynb #ee8c3027
 class Part(NamedTuple):
@@ -61,7 +63,7 @@ def inflate(values: Floats, factors: Floats) -> Floats:
     return result
 
 
-def count(weights: Floats | None, rows: Any) -> float:
+def count(weights: Floats | None, rows: Rows) -> float:
     """The number of rows, counting weights as frequencies."""
     return float(len(rows) if weights is None else weights[rows].sum())
 
@@ -69,43 +71,61 @@ def count(weights: Floats | None, rows: Any) -> float:
 def _length(y: Floats, weights: Floats | None) -> float:
     return float(len(y)) if weights is None else total_weight(weights)
 
+# %% ../../nbs/04_engine/07_criteria.ipynb #6b7d82e7
+class _Fit(NamedTuple):
+    """One fit of a criterion. The rows are "A", "B", "W" for both, or "" for none."""
+
+    on: str
+    checked_on: str = ""
+    own_sign: int = 0  # of the error on the rows that it is fitted on
+    check_sign: int = 0
+
+
+def _variance(y: Floats, weights: Floats | None) -> float:
+    return float(np.square(scaler_of(y, weights).spread))
+
 
 @dataclass(frozen=True)
 class _Errors(Criterion):
     name: str
     split: str = field()  # no default
-    fits: tuple[tuple[str, str, int, int], ...]  # fitted on, checked on, and the signs of those two errors
+    fits: tuple[_Fit, ...]
     per: str  # the rows that the sum is divided by
+    relative: bool = False  # it is also divided by the variance of the checking rows
 
     def parts(self, y: Floats, weights: Floats | None, splits: Sequence[Split]) -> list[Part]:
-        joined = any(fit == "W" for fit, *_ in self.fits)
-        sets = [{"A": A, "B": B, "W": np.r_[A, B] if joined else None, "": None} for A, B in splits]
+        sets = [{"A": A, "B": B} for A, B in splits]
+        if any(fit.on == "W" for fit in self.fits):
+            sets = [{"A": A, "B": B, "W": np.r_[A, B]} for A, B in splits]
         divisor = sum(count(weights, rows[letter]) for rows in sets for letter in self.per)
-        if self.name == "delta2":
+        if self.relative:
             checked = np.concatenate([B for _, B in splits])
             divisor *= _variance(y[checked], None if weights is None else weights[checked]) or 1
         return [
-            Part("squares", rows[fit], rows[check], on_fit / divisor, on_check / divisor)
+            Part("squares", rows[fit.on], rows.get(fit.checked_on), fit.own_sign / divisor, fit.check_sign / divisor)
             for rows in sets
-            for fit, check, on_fit, on_check in self.fits
+            for fit in self.fits
         ]
 
 
+_LESS_A = _Fit("A", own_sign=-1)
+_LESS_B = _Fit("B", own_sign=-1)
 _SUMS = [
-    _Errors("regularity", "every_third", (("A", "B", 0, 1),), per="B"),
-    _Errors("delta2", "every_third", (("A", "B", 0, 1),), per="B"),
-    _Errors("symmetric_regularity", "halves", (("A", "B", 0, 1), ("B", "A", 0, 1)), per="AB"),
-    _Errors("stability", "every_third", (("A", "B", 1, 1),), per="AB"),
-    _Errors("symmetric_stability", "halves", (("A", "B", 1, 1), ("B", "A", 1, 1)), per="ABAB"),
-    _Errors("bias", "halves", (("A", "B", 0, 1), ("B", "", -1, 0)), per="B"),
-    _Errors("symmetric_bias", "halves", (("A", "B", -1, 1), ("B", "A", -1, 1)), per="AB"),
-    _Errors("noise_immunity", "halves", (("W", "A", 0, 1), ("A", "", -1, 0)), per="B"),
-    _Errors("symmetric_noise_immunity", "halves", (("W", "", 1, 0), ("A", "", -1, 0), ("B", "", -1, 0)), per="AB"),
+    _Errors("regularity", "every_third", (_Fit("A", "B", 0, 1),), per="B"),
+    _Errors("delta2", "every_third", (_Fit("A", "B", 0, 1),), per="B", relative=True),
+    _Errors("symmetric_regularity", "halves", (_Fit("A", "B", 0, 1), _Fit("B", "A", 0, 1)), per="AB"),
+    _Errors("stability", "every_third", (_Fit("A", "B", 1, 1),), per="AB"),
+    _Errors("symmetric_stability", "halves", (_Fit("A", "B", 1, 1), _Fit("B", "A", 1, 1)), per="ABAB"),
+    _Errors("bias", "halves", (_Fit("A", "B", 0, 1), _LESS_B), per="B"),
+    _Errors("symmetric_bias", "halves", (_Fit("A", "B", -1, 1), _Fit("B", "A", -1, 1)), per="AB"),
+    _Errors("noise_immunity", "halves", (_Fit("W", "A", 0, 1), _LESS_A), per="B"),
+    _Errors("symmetric_noise_immunity", "halves", (_Fit("W", own_sign=1), _LESS_A, _LESS_B), per="AB"),
 ]
 
 
 class _CoefficientBias(Criterion):
-    name, split = "coefficient_bias", "halves"
+    name = "coefficient_bias"
+    split = "halves"
 
     def parts(self, y: Floats, weights: Floats | None, splits: Sequence[Split]) -> list[Part]:
         return [Part("coefficients", A, B, on_check=1 / len(splits)) for A, B in splits]
@@ -118,26 +138,24 @@ class _Press(Criterion):
         return [Part("press", None, on_fit=1 / _length(y, weights))]
 
 # %% ../../nbs/04_engine/07_criteria.ipynb #061cbdaa
-def _variance(y: Floats, weights: Floats | None) -> float:
-    y = y - y[0]  # so that a constant gives exactly zero
-    return float(np.average((y - np.average(y, weights=weights)) ** 2, weights=weights))
-
-
-def delta2(y: Any, predicted: Any, sample_weight: Any = None) -> float:
+def delta2(y: ArrayLike, predicted: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
     """The papers' δ²: the squared error of the predictions over that of the mean. It equals 1 - R²."""
     check_aligned(predicted, y, "y")
-    table = read_table(np.reshape(np.asarray(predicted), (len(predicted), -1)), y, sample_weight)
+    values = np.asarray(predicted)
+    table = read_table(values.reshape(len(values), -1), y, sample_weight)
     if table.X.shape[1] != 1 or table.Y.shape[1] != 1:
         raise ValueError("delta2 takes one target and its predictions. Call it for each output in turn.")
     error = float(np.average((table.Y - table.X)[:, 0] ** 2, weights=table.weights))
     variance = _variance(table.Y[:, 0], table.weights)
-    return error / variance if variance else math.inf if error else 0.0
+    if variance:
+        return error / variance
+    return math.inf if error else 0.0
 
 # %% ../../nbs/04_engine/07_criteria.ipynb #5391563f
 @dataclass(frozen=True)
 class _Internal(Criterion):
     name: str
-    penalty: Callable[[float, Floats, Floats, int], Any]  # of n, k, ln L and m: the log of the inflation
+    penalty: Callable[[float, Floats, Floats, int], Floats]  # of n, k, ln L and m: the log of the inflation
     logarithmic: bool
     counts_terms = True
 
@@ -154,22 +172,25 @@ class _Internal(Criterion):
         n_fixed = n_kept + 1 if fit_intercept else n_kept
         k = n_fixed + np.arange(n_free + 1.0)
         k = k[k <= n - 1 + 1e-9]  # a model with a coefficient for every row fits anything
-        choices = np.cumsum(np.log([1, *range(n_free, 0, -1)]))[: len(k)]
+        options = np.append(1, np.arange(n_free, 0, -1))[: len(k)]  # for the first term, the second, ...
+        log_luck = 2 * np.cumsum(np.log(options)) / (n - k)
         result = np.full(n_free + 1, np.inf)
         with np.errstate(over="ignore"):
-            result[: len(k)] = np.exp(self.penalty(n, k, 2 * choices / (n - k), n_free))
+            result[: len(k)] = np.exp(self.penalty(n, k, log_luck, n_free))
         return result
 
     def report(self, value: float, n: float) -> float:
-        return value if not self.logarithmic else n * math.log(value) if value else -math.inf
+        if not self.logarithmic:
+            return value
+        return n * math.log(value) if value else -math.inf
 
 
 _INTERNAL = [
-    _Internal("aic", lambda n, k, luck, m: 2 * k / n, True),
-    _Internal("bic", lambda n, k, luck, m: k * np.log(n) / n, True),
-    _Internal("structure", lambda n, k, luck, m: k * np.log(n) / n + luck, True),
-    _Internal("gcv", lambda n, k, luck, m: -2 * np.log1p(-k / n), False),
-    _Internal("prediction", lambda n, k, luck, m: -2 * np.log1p(-k / n) + min(1, m / n) * luck, False),
+    _Internal("aic", lambda n, k, luck, m: 2 * k / n, logarithmic=True),
+    _Internal("bic", lambda n, k, luck, m: k * np.log(n) / n, logarithmic=True),
+    _Internal("structure", lambda n, k, luck, m: k * np.log(n) / n + luck, logarithmic=True),
+    _Internal("gcv", lambda n, k, luck, m: -2 * np.log1p(-k / n), logarithmic=False),
+    _Internal("prediction", lambda n, k, luck, m: -2 * np.log1p(-k / n) + min(1, m / n) * luck, logarithmic=False),
 ]
 CRITERIA = {criterion.name: criterion for criterion in (*_SUMS, _CoefficientBias(), _Press(), *_INTERNAL)}
 
@@ -179,13 +200,14 @@ class Metric(Criterion):
     """A user's loss on the checking rows, averaged over the splits by their row counts."""
 
     function: Callable[..., float]
-    split, compiled = "every_third", False
+    split = "every_third"
+    compiled = False
 
     def __post_init__(self) -> None:
         vars(self)["name"] = getattr(self.function, "__name__", "custom")
 
 
-def as_criterion(criterion: Any, cv: Any = None, groups: Any = None) -> Criterion:
+def as_criterion(criterion: CriterionLike, cv: Cv = None, groups: ArrayLike | None = None) -> Criterion:
     """The criterion for a name, a function or a pair. None is "prediction", or "regularity" with `cv` or `groups`."""
     if criterion is None:
         criterion = "prediction" if cv is None and groups is None else "regularity"
@@ -197,17 +219,20 @@ def as_criterion(criterion: Any, cv: Any = None, groups: Any = None) -> Criterio
         raise ValueError(f"criterion must be a function, a pair, or one of {list(CRITERIA)}; not {criterion!r}.")
     return CRITERIA[criterion]
 
-
+# %% ../../nbs/04_engine/07_criteria.ipynb #a436174d
 @dataclass(frozen=True)
 class _Pair(Criterion):
-    first: Any
-    second: Any
+    first: CriterionLike
+    second: CriterionLike
 
     def __post_init__(self) -> None:
         if any(isinstance(member, SequentialPair) for member in self.members):
             raise ValueError("A SequentialPair cannot stand inside another pair.")
         splits = {member.split for member in self.members}
-        vars(self)["split"] = "halves" if "halves" in splits else "every_third" if any(splits) else None
+        if "halves" in splits:
+            vars(self)["split"] = "halves"
+        else:
+            vars(self)["split"] = "every_third" if any(splits) else None
 
     @property
     def members(self) -> tuple[Criterion, Criterion]:
@@ -225,8 +250,8 @@ class ParallelPair(_Pair):
         super().__post_init__()
         check_scalar(self.alpha, "alpha", Real, min_val=0, max_val=1)
         first, second = self.members
-        name = f"{self.alpha:g} {first.name} + {1 - self.alpha:g} {second.name}"
-        vars(self).update(name=name, compiled=all(c.compiled and not c.counts_terms for c in (first, second)))
+        vars(self)["name"] = f"{self.alpha:g} {first.name} + {1 - self.alpha:g} {second.name}"
+        vars(self)["compiled"] = all(member.compiled and not member.counts_terms for member in self.members)
 
     @property
     def shares(self) -> list[tuple[float, Criterion]]:
@@ -253,6 +278,12 @@ class SequentialPair(_Pair):
         vars(self)["name"] = " then ".join(member.name for member in self.members)
 
 
+_SHORTLIST = 10  # the rows of `top_`
+
+
 def stages(criterion: Criterion) -> tuple[Criterion, Criterion | None, int]:
     """The criterion that searches, the one that then chooses (if another), and how many models to shortlist."""
-    return (*criterion.members, criterion.top) if isinstance(criterion, SequentialPair) else (criterion, None, 10)
+    if isinstance(criterion, SequentialPair):
+        first, second = criterion.members
+        return first, second, criterion.top
+    return criterion, None, _SHORTLIST

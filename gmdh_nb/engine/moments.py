@@ -8,7 +8,6 @@ __all__ = ['triangle', 'Sample', 'distinct_terms']
 # %% ../../nbs/04_engine/01_moments.ipynb #15ecd886
 import functools
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,11 +15,13 @@ from scipy.linalg import blas, lapack
 
 from .. import _kernels
 from ..data.inputs import Floats, Rows, total_weight
+from .grams import gram
 from .work import track
 from ..formula.expressions import Expr, evaluate, var
 
 # %% ../../nbs/04_engine/01_moments.ipynb #34f4ad46
 _EPS = float(np.finfo(float).eps)
+_LEAST_RECIPROCAL_CONDITION = 1e-6  # of a Gram matrix whose factor keeps about nine digits
 
 
 @functools.lru_cache(4)  # making the mask takes longer than a small QR
@@ -30,28 +31,66 @@ def _upper(size: int) -> NDArray[np.bool_]:
 
 def triangle(Z: Floats) -> Floats:
     """A matrix with the Gram matrix of `Z`, and no more rows than columns."""
-    if len(Z) <= Z.shape[1]:
+    n_rows, width = Z.shape
+    if n_rows <= width:
         return Z
-    packed: Floats = lapack.dgeqrf(Z, lwork=32 * Z.shape[1])[0]
-    return np.where(_upper(Z.shape[1]), packed[: Z.shape[1]], 0.0)
+    packed: Floats = lapack.dgeqrf(Z, lwork=32 * width)[0]  # room for LAPACK's usual block of 32 columns
+    return np.where(_upper(width), packed[:width], 0.0)
 
 
-def _safe_cholesky(gram: Floats) -> Floats | None:
-    """The factor of a Gram matrix, or None if that would keep fewer than about nine digits."""
-    norms = np.sqrt(np.diag(gram))
-    if not (np.isfinite(gram).all() and norms.all()):
+def _safe_cholesky(products: Floats) -> Floats | None:
+    """The factor of a Gram matrix, or None if that would lose too many digits."""
+    norms = np.sqrt(np.diag(products))
+    if not (np.isfinite(products).all() and norms.all()):
         return None
-    unit = gram / np.outer(norms, norms)
-    R, failed = lapack.dpotrf(unit)
-    return None if failed or lapack.dpocon(R, 1.0)[0] < 1e-6 else R * norms
+    R, failed = lapack.dpotrf(products / np.outer(norms, norms))
+    if failed:
+        return None
+    reciprocal_condition, _ = lapack.dpocon(R, 1.0)
+    if reciprocal_condition < _LEAST_RECIPROCAL_CONDITION:
+        return None
+    factor: Floats = R * norms
+    return factor
+
+
+def _qr_by_blocks(blocks: Iterator[Floats], width: int) -> Floats:
+    """The factor of some blocks of rows, which are overwritten."""
+    R = np.zeros((width, width), order="F")
+    panel = min(width, 8 + width // 32)  # the columns that LAPACK reflects at a time
+    for Z in blocks:
+        R = lapack.dtpqrt(0, panel, R, Z, overwrite_a=True, overwrite_b=True)[0]
+    return R
 
 # %% ../../nbs/04_engine/01_moments.ipynb #b3cac06b
-def _centred(R: Floats, offset: Floats) -> Floats:
-    """R - outer(R[:, 0], offset)."""
-    result: Floats = blas.dger(-1.0, R[:, 0], offset, a=R)
+_ALL = slice(None)
+_PROBE_ROWS = 128  # at least so many give the shift
+_BLOCK_CELLS = 2**19  # 4 MB of terms are formed at a time, within these bounds on the rows
+_SHORTEST_BLOCK = 512
+_LONGEST_BLOCK = 4096
+_CONSTANT_ROUNDINGS = 4  # a spread within so many roundings of the mean is no spread
+_ROUNDINGS_OF_SPREAD = 200  # allowed for the arithmetic on a standardised column
+_ROUNDINGS_OF_MEAN = 8  # allowed for forming a term in the user's units
+
+
+def _centred(R: Floats, ones: Floats, offset: Floats) -> Floats:
+    """R - outer(ones, offset)."""
+    result: Floats = blas.dger(-1.0, ones, offset, a=R)
     return result
 
 
+@functools.lru_cache(4)
+def _variables(count: int) -> list[Expr]:
+    return [var(j) for j in range(count)]
+
+
+def _count_plain(terms: list[Expr], n_inputs: int) -> int:
+    """How many of the leading terms are just the table's columns, in order. Those are copied in one pass."""
+    inputs = _variables(min(n_inputs, len(terms)))
+    if terms[: len(inputs)] == inputs:
+        return len(inputs)
+    return next(j for j, column in enumerate(inputs) if terms[j] != column)
+
+# %% ../../nbs/04_engine/01_moments.ipynb #4c346663
 class Sample:
     """The columns `[1, terms..., y]` of a table, each shifted to near its mean and scaled to unit spread.
 
@@ -62,39 +101,46 @@ class Sample:
     def __init__(
         self, X: Floats, y: Floats, weights: Floats | None, terms: Mapping[str, Expr], *, fit_intercept: bool = True
     ) -> None:
-        self.fit_intercept = fit_intercept
         self.X = np.asarray(X, float)
         self.y = y
         self.weights = weights
+        self.fit_intercept = fit_intercept
         self.labels = list(terms)
         self.terms = list(terms.values())
         self.count = float(len(y)) if weights is None else total_weight(weights)
-        self._block = min(max(2**19 // (len(terms) + 2), 512), 4096)
-        self._n_plain = next((j for j, term in enumerate(self.terms) if term != var(j)), len(terms))  # copied at once
+        self._width = len(terms) + 2
+        self._block = min(max(_BLOCK_CELLS // self._width, _SHORTEST_BLOCK), _LONGEST_BLOCK)
+        self._n_plain = _count_plain(self.terms, self.X.shape[1])
         with np.errstate(all="ignore"):
+            self._guess_scales()
             self._standardise()
 
-    def _standardise(self) -> None:
-        width = len(self.terms) + 2
-        probe = self._lines(slice(None, None, max(1, len(self.y) // 128)), np.zeros(width), np.ones(width))
-        sizes = np.maximum(probe.max(axis=1), -probe.min(axis=1))
-        self._scale = np.ldexp(1.0, -np.frexp(sizes)[1].clip(-1000))  # keeps squares in range
-        probe *= self._scale[:, None]
+    def _guess_scales(self) -> None:
+        """From a few rows, a shift to near each mean, and a scale that keeps the squares in range."""
+        step = max(1, len(self.y) // _PROBE_ROWS)
+        probe = self._transposed(slice(None, None, step), np.zeros(self._width), np.ones(self._width))
+        self._scale = _kernels.active.rescale_lines(probe)
         self._shift = probe.sum(axis=1) / probe.shape[1] / self._scale
-        del probe  # on a wide table, fresh memory costs more than the arithmetic
-        self._shift[0], self._scale[0] = 0, 1
+        self._shift[0] = 0
+        self._scale[0] = 1
         if not self.fit_intercept:
             self._shift[:] = 0
+
+    def _standardise(self) -> None:
+        # `scaler_of` would need every term on every row at once, so the means and spreads are read from the factor.
         R = self._factor(None)
-        offset = R[:, 0] @ R / self.count
+        offset = R[:, 0] @ R / self.count  # what the shift left of each mean
         if not self.fit_intercept:
             offset[1:] = 0
-        centred = _centred(R, offset)
-        spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / self.count) / self._scale
-        scale = self._describe(self._shift + offset / self._scale, spread)
-        R *= scale / self._scale
+        centred = _centred(R, R[:, 0], offset)
+        squares = np.einsum("ij,ij->j", centred, centred)
+        mean = self._shift + offset / self._scale
+        spread = np.sqrt(squares / self.count) / self._scale
+        scale = self._describe(mean, spread)
+        correction = scale / self._scale
+        R *= correction
         self.whole = R
-        self.offset = offset * (scale / self._scale)
+        self.offset = offset * correction
         self._scale = scale
 
     def _describe(self, mean: Floats, spread: Floats) -> Floats:
@@ -103,36 +149,39 @@ class Sample:
             label = ["1", *self.labels, "y"][np.isfinite(spread).argmin()]
             raise ValueError(f"The term {label!r} is not finite on every row. Rescale its columns, or leave it out.")
         self.mean = mean
-        self.constant = spread <= 4 * _EPS * np.abs(self.mean)
+        self.constant = spread <= _CONSTANT_ROUNDINGS * _EPS * np.abs(mean)
         self.spread = np.where(self.constant, 1.0, spread)
         scale = np.where(self.constant, 0.0, 1 / self.spread)
         scale[0] = 1
-        self.noise = (_EPS * (200 + 8 * np.abs(self.mean) * scale)) ** 2
+        roundings = _ROUNDINGS_OF_SPREAD + _ROUNDINGS_OF_MEAN * np.abs(mean) * scale
+        self.noise = (_EPS * roundings) ** 2
         return scale
 
-    def centred(self) -> Floats:
-        """A new factor of the whole sample, about its exact means."""
-        return _centred(self.whole, self.offset)
+    def centred(self, columns: Rows | slice = _ALL) -> Floats:
+        """A new factor of the whole sample, about its exact means: for these columns, or all."""
+        return _centred(self.whole[:, columns], self.whole[:, 0], self.offset[columns])
 
-    def _lines(self, rows: Any, shift: Floats, scale: Floats) -> Floats:
+    def _transposed(self, rows: Rows | slice, shift: Floats, scale: Floats) -> Floats:
+        """[column, row]: the columns on these rows, shifted and scaled."""
         X = self.X[rows]
         plain = slice(1, self._n_plain + 1)
         rest = slice(self._n_plain + 1, None)
-        lines = np.empty((len(self.terms) + 2, len(X)))
-        lines[0], lines[-1] = 1, self.y[rows]
-        _kernels.active.standardised_lines(X[:, : self._n_plain], shift[plain], scale[plain], lines[plain])
+        values = np.empty((self._width, len(X)))
+        values[0] = 1
+        values[-1] = self.y[rows]
+        _kernels.active.standardised_lines(X[:, : self._n_plain], shift[plain], scale[plain], values[plain])
         for j, term in enumerate(self.terms[self._n_plain :], rest.start):
-            lines[j] = evaluate(term, X.T)
-        lines[rest] -= shift[rest, None]
-        lines[rest] *= scale[rest, None]
-        return lines
+            values[j] = evaluate(term, X.T)
+        values[rest] -= shift[rest, None]
+        values[rest] *= scale[rest, None]
+        return values
 
-    def columns(self, rows: Any, weighted: bool = True) -> Floats:
+    def columns(self, rows: Rows | slice, weighted: bool = True) -> Floats:
         """The standardised columns on these rows."""
-        lines = self._lines(rows, self._shift, self._scale)
+        values = self._transposed(rows, self._shift, self._scale)
         if weighted and self.weights is not None:
-            lines *= np.sqrt(self.weights[rows])
-        return lines.T
+            values *= np.sqrt(self.weights[rows])
+        return values.T
 
     def _blocks(self, rows: Rows | None) -> Iterator[Floats]:
         starts = range(0, len(self.y if rows is None else rows), self._block)
@@ -141,33 +190,30 @@ class Sample:
             yield self.columns(block if rows is None else rows[block])
 
     def _factor(self, rows: Rows | None) -> Floats:
-        width = len(self.terms) + 2
-        if len(self.y if rows is None else rows) <= max(512, width):
-            return triangle(self.columns(slice(None) if rows is None else rows))
-        gram = np.zeros((width, width))
+        n_rows = len(self.y if rows is None else rows)
+        if n_rows <= max(_SHORTEST_BLOCK, self._width):
+            return triangle(self.columns(_ALL if rows is None else rows))
+        products = np.zeros((self._width, self._width))
         for Z in self._blocks(rows):
-            gram += Z.T @ Z
-        R = _safe_cholesky(gram)
-        if R is None:
-            R = np.zeros((width, width), order="F")
-            for Z in self._blocks(rows):
-                R = lapack.dtpqrt(0, min(width, 8 + width // 32), R, Z, overwrite_a=True, overwrite_b=True)[0]
-        return R
+            products += gram(Z)
+        R = _safe_cholesky(products)
+        return _qr_by_blocks(self._blocks(rows), self._width) if R is None else R
+
+    def _factor_each(self, parts: Sequence[Rows]) -> list[Floats]:
+        atoms = None
+        if len(self.y) > self._block and len(parts) > 2:
+            atoms = _atoms(parts, len(self.y))
+        if atoms is None:
+            return [self._factor(rows) for rows in track(parts, len(parts), "Splitting")]
+        pieces = [self._factor(np.flatnonzero(atoms == atom)) for atom in range(atoms.max() + 1)]
+        members = [np.flatnonzero(np.bincount(atoms[rows])) for rows in parts]
+        return [triangle(np.vstack([pieces[atom] for atom in inside])) for inside in members]
 
     def factors(self, parts: Sequence[Rows | None]) -> list[Floats]:
         """The factor of each set of rows; None stands for all rows."""
-        distinct = list({id(rows): rows for rows in parts if rows is not None}.values())
-        atoms = _atoms(distinct, len(self.y)) if len(self.y) > self._block and len(distinct) > 2 else None
-        if atoms is None:
-            found = [self._factor(rows) for rows in track(distinct, len(distinct), "Splitting")]
-        else:
-            pieces = [self._factor(np.flatnonzero(atoms == atom)) for atom in range(atoms.max() + 1)]
-            found = [
-                triangle(np.vstack([pieces[atom] for atom in np.flatnonzero(np.bincount(atoms[rows]))]))
-                for rows in distinct
-            ]
-        by_id = dict(zip(map(id, distinct), found))
-        return [self.whole if rows is None else by_id[id(rows)] for rows in parts]
+        distinct = {id(rows): rows for rows in parts if rows is not None}
+        found = dict(zip(distinct, self._factor_each(list(distinct.values()))))
+        return [self.whole if rows is None else found[id(rows)] for rows in parts]
 
 # %% ../../nbs/04_engine/01_moments.ipynb #645f9f17
 def _atoms(parts: Sequence[Rows], n_rows: int) -> Rows | None:
@@ -183,23 +229,48 @@ def _atoms(parts: Sequence[Rows], n_rows: int) -> Rows | None:
     return atoms
 
 # %% ../../nbs/04_engine/01_moments.ipynb #dbe14ef8
+_SHADOW_ROUNDING = 1e-9  # shadows this close are compared, whatever the columns' noise
+_NOISE_DEVIATIONS = 8  # and so are those within this many standard deviations of that noise
+
+
+def _lookalikes(sample: Sample, columns: Rows) -> list[Rows]:
+    """The groups of these columns whose shadows are too close to tell them apart."""
+    direction = np.sin(np.arange(1.0, len(sample.whole) + 1) ** 2)  # fixed, but with no pattern
+    products = direction @ sample.whole
+    centred = products - products[0] * sample.offset
+    shadows = np.abs(centred) / np.sqrt(sample.count)
+    order = columns[np.argsort(shadows[columns])]
+    noise = sample.noise[order]
+    close = np.diff(shadows[order]) <= _SHADOW_ROUNDING + _NOISE_DEVIATIONS * np.sqrt(noise[1:] + noise[:-1])
+    if not close.any():
+        return []
+    return [group for group in np.split(order, np.flatnonzero(~close) + 1) if len(group) > 1]
+
+
+def _repeats(sample: Sample, columns: Rows) -> list[int]:
+    """Those of these columns that are a multiple of one before them."""
+    Z = sample.centred(columns).T / np.sqrt(sample.count)
+    noise = sample.noise[columns]
+    repeats = []
+    rest = np.arange(len(columns))
+    while len(rest) > 1:
+        first = rest[0]
+        rest = rest[1:]
+        residuals = Z[rest] - np.outer(Z[rest] @ Z[first], Z[first])
+        same = (residuals**2).sum(axis=1) <= noise[rest] + noise[first]
+        repeats += columns[rest[same]].tolist()
+        rest = rest[~same]
+    return repeats
+
+
 def distinct_terms(sample: Sample, kept: Sequence[int]) -> list[int]:
     """The terms, other than the kept ones, that are neither constant nor a repeat of a kept or earlier one."""
-    Z = sample.centred().T[1:-1]
-    Z /= np.sqrt(sample.count)
-    noise = sample.noise[1:-1]
-    forced = set(kept)
-    shadows = np.abs(Z @ np.sin(np.arange(1.0, Z.shape[1] + 1) ** 2))
-    varying = np.flatnonzero(~sample.constant[1:-1])
-    order = varying[np.argsort(shadows[varying])]
-    close = np.diff(shadows[order]) <= 1e-9 + 8 * np.sqrt(noise[order[1:]] + noise[order[:-1]])
-    repeats = set()
-    for group in np.split(order, np.flatnonzero(~close) + 1) if close.any() else []:
-        rest = np.array(sorted(group, key=lambda j: (j not in forced, j)))
-        while len(rest) > 1:
-            first, rest = rest[0], rest[1:]
-            gaps = ((Z[rest] - np.outer(Z[rest] @ Z[first], Z[first])) ** 2).sum(axis=1)
-            same = gaps <= noise[rest] + noise[first]
-            repeats.update(rest[same].tolist())
-            rest = rest[~same]
-    return [j for j in varying.tolist() if j not in repeats and j not in forced]
+    forced = {j + 1 for j in kept}  # term j is column j + 1
+    useful = ~sample.constant
+    useful[0] = useful[-1] = False
+    for group in _lookalikes(sample, np.flatnonzero(useful)):
+        kept_first = sorted(group, key=lambda column: (column not in forced, column))
+        useful[_repeats(sample, np.array(kept_first))] = False
+    useful[list(forced)] = False
+    terms: list[int] = np.flatnonzero(useful[1:]).tolist()
+    return terms

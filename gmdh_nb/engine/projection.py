@@ -7,7 +7,9 @@ __all__ = ['SQUARES', 'LEAVE_ONE_OUT', 'DIFFERENCE', 'Structure', 'Fold', 'model
            'Projection', 'coefficient_rows', 'least_squares']
 
 # %% ../../nbs/04_engine/05_projection.ipynb #b464194f
+import math
 from collections.abc import Sequence
+from copy import copy
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -16,7 +18,7 @@ from scipy.linalg import solve_triangular
 
 from .. import _kernels
 from ..data.copies import left_out
-from ..data.inputs import Floats
+from ..data.inputs import Floats, Rows
 from .moments import Sample, triangle
 from .work import check_memory
 
@@ -35,14 +37,18 @@ class Fold(NamedTuple):
     kind: int = SQUARES
 
 
+_WIDEST_VECTOR = 8
+
+
 def _padded(n_rows: int) -> int:
-    return -(-n_rows // 8) * 8  # whole vectors, at any width
+    """The length in whole vectors."""
+    return math.ceil(n_rows / _WIDEST_VECTOR) * _WIDEST_VECTOR
 
 # %% ../../nbs/04_engine/05_projection.ipynb #e2b809e3
-def model_columns(sample: Sample, terms: Sequence[int]) -> list[int]:
+def model_columns(sample: Sample, terms: Sequence[int]) -> Rows:
     """The sample's columns that a model of these terms is fitted on: the ones, if it has an intercept, and its own."""
-    own = [j + 1 for j in terms]
-    return [0, *own] if sample.fit_intercept else own
+    ones = [-1] if sample.fit_intercept else []
+    return np.array([*ones, *terms], np.intp) + 1
 
 
 def new_parts(sample: Sample, terms: Sequence[int]) -> tuple[Floats, Floats]:
@@ -50,7 +56,8 @@ def new_parts(sample: Sample, terms: Sequence[int]) -> tuple[Floats, Floats]:
     if not terms:
         return np.zeros(0), np.zeros(0)
     columns = model_columns(sample, terms)
-    R = triangle(np.vstack([sample.whole[:, columns], np.zeros((len(columns), len(columns)))]))
+    padding = np.zeros((len(columns), len(columns)))  # so that the triangle is square
+    R = triangle(np.vstack([sample.whole[:, columns], padding]))
     pivots = R.diagonal()
     with np.errstate(all="ignore"):
         mixes = solve_triangular(R / pivots[:, None], np.eye(len(R)), unit_diagonal=True, check_finite=False)
@@ -59,75 +66,124 @@ def new_parts(sample: Sample, terms: Sequence[int]) -> tuple[Floats, Floats]:
     return unexplained[-len(terms) :], noise[-len(terms) :]
 
 
-_HARD, _FINE = 1e-8, 1e-22  # the variance of a new part that is hard to hold; a noise too small to hide one
+_HARD = 1e-8  # the variance of a new part that is hard to hold
+_FINE = 1e-22  # a noise too small to hide a new part
 
 
 def lost_terms(sample: Sample, terms: Sequence[int]) -> tuple[list[int], list[int]]:
     """Those of these terms that the ones before them explain: exactly, and only as far as rounding can tell."""
     rest = list(terms)
-    redundant = list[int]()
-    blurred = list[int]()
+    redundant = []
+    blurred = []
     while rest:
-        left, noise = new_parts(sample, rest)
-        lost = ~(left > _kernels.active.dependent * noise)
+        unexplained, noise = new_parts(sample, rest)
+        lost = ~(unexplained > _kernels.active.dependent * noise)  # NaN is lost too
         if not lost.any():
             break
         k = int(lost.argmax())
-        exact = sample.constant[rest[k] + 1] or (noise[k] < _FINE and (left[:k] > _HARD).all())
-        (redundant if exact else blurred).append(rest.pop(k))
+        term = rest.pop(k)
+        is_clear = noise[k] < _FINE and (unexplained[:k] > _HARD).all()
+        if is_clear or sample.constant[term + 1]:
+            redundant.append(term)
+        else:
+            blurred.append(term)
     return redundant, blurred
+
+# %% ../../nbs/04_engine/05_projection.ipynb #3de0b573
+_SLACK, _Y, _TERMS = range(3)  # the places in a state
+_SATURATED = 1e-10  # 1 - leverage below this: the row alone fixes a coefficient
 
 
 class Projection:
-    """Folds laid out for the kernel, with the intercept and the `kept` terms taken, and the `free` terms undecided."""
+    """Folds laid out for the kernel, with any intercept and the `kept` terms taken, and the `free` terms undecided."""
 
     def __init__(self, sample: Sample, folds: Sequence[Fold], kept: Sequence[int], free: Sequence[int]) -> None:
         self.folds = folds
         edges = [0, *accumulate(_padded(len(rows)) for fold in folds for rows in (fold.fit, fold.carried))]
-        self.spans = np.array([(fold.kind, *edges[2 * k : 2 * k + 3]) for k, fold in enumerate(folds)], np.intp)
-        self.weights = np.array([(fold.on_fit, fold.on_carried, fold.fit[:, 0] @ fold.fit[:, 0]) for fold in folds])
-        self.share = np.ones(edges[-1] + _padded(len(folds)))
-        order = np.array([-1, *model_columns(sample, [*kept, *free])])
-        check_memory(16 * len(order) * len(self.share), "Use fewer splits, or a criterion other than 'press'.")
-        state = np.zeros((len(order) + 1, len(self.share)))
-        state[0] = 1
-        state[1:, edges[-1] : edges[-1] + len(folds)] = sample.noise[order, None]
-        for fold, (_, first, carried, _) in zip(folds, self.spans.tolist()):
-            state[1:, first : first + len(fold.fit)] = fold.fit.T[order]
-            state[1:, carried : carried + len(fold.carried)] = fold.carried.T[order]
+        self._fit_starts = edges[:-1:2]
+        self._carried_starts = edges[1::2]
+        self._noise_start = edges[-1]
+        self.counts = [float(fold.fit[:, 0] @ fold.fit[:, 0]) for fold in folds]  # of the fitting rows
+        self.width = self._noise_start + _padded(len(folds))
+        self._spans = np.array([(fold.kind, *edges[2 * k : 2 * k + 3]) for k, fold in enumerate(folds)], np.intp)
+        self._weights = np.array([(fold.on_fit, fold.on_carried, n) for fold, n in zip(folds, self.counts)])
+        self._left_out = np.ones(self.width)
+        for fold, start in zip(folds, self._fit_starts):
             if fold.kind == LEAVE_ONE_OUT and sample.weights is not None:
-                self.share[first : first + len(fold.fit)] = left_out(sample.X, sample.y, sample.weights)
-        projector = self.projector()
+                self._left_out[start : start + len(fold.fit)] = left_out(sample.X, sample.y, sample.weights)
+        self.root = self._root(sample, kept, free)
+
+    def _root(self, sample: Sample, kept: Sequence[int], free: Sequence[int]) -> Floats:
+        target = len(sample.noise) - 1
+        order = np.append(target, model_columns(sample, [*kept, *free]))
+        check_memory(16 * len(order) * self.width, "Use fewer splits, or a criterion other than 'press'.")  # two states
+        state = np.zeros((len(order) + 1, self.width))
+        state[_SLACK] = 1
+        noises = slice(self._noise_start, self._noise_start + len(self.folds))
+        state[_Y:, noises] = sample.noise[order, None]
+        for fold, fit_start, carried_start in zip(self.folds, self._fit_starts, self._carried_starts):
+            _kernels.active.copy_columns(fold.fit, order, state[_Y:], fit_start)
+            _kernels.active.copy_columns(fold.carried, order, state[_Y:], carried_start)
         if sample.fit_intercept:
-            state = projector.take(state, 0)
-        for noise in new_parts(sample, kept)[1]:
-            state[2, edges[-1] :] = np.fmin(state[2, edges[-1] :], noise)
-            state = projector.take(state, 0)
-        state[0, state[0] < 1e-10] = np.inf
-        self.root = state
+            state = self._with_first_taken(state)
+        _, exact_noises = new_parts(sample, kept)
+        for noise in exact_noises:
+            state[_TERMS, noises] = np.fmin(state[_TERMS, noises], noise)
+            state = self._with_first_taken(state)
+        state[_SLACK, state[_SLACK] < _SATURATED] = np.inf
+        return state
+
+    def _with_first_taken(self, state: Floats) -> Floats:
+        """The state with its first column taken. The one given is overwritten."""
+        self.projector().take_first(state)
+        return state[1:]
+
+    def _narrowed(self, terms: Sequence[int]) -> Floats:
+        """A copy of the root with only these free terms."""
+        return self.root.take([_SLACK, _Y, *[j + _TERMS for j in terms]], axis=0)
 
     def projector(self) -> "_kernels.active.Projector":
         """The compiled operations on this layout's states."""
-        return _kernels.active.Projector(self.spans, self.weights, self.share)
+        return _kernels.active.Projector(self._spans, self._weights, self._left_out)
+
+    def within(self, columns: Sequence[int], fixed: Structure) -> "Projection":
+        """The projection of these free terms alone, with the `fixed` ones taken."""
+        state = self._narrowed([*fixed, *columns])
+        projector = self.projector()
+        for n_taken in range(len(fixed)):
+            projector.take_first(state[n_taken:])
+        part = copy(self)
+        part.root = state[len(fixed) :]
+        return part
+
+    def scores(self, structures: list[Structure]) -> list[float]:
+        """The criterion of each structure."""
+        return self.projector().scores(self.root, structures)
 
     def settle(self, structure: Structure) -> tuple[float, Floats]:
-        """The criterion of one structure, and its line for y."""
-        state = self.root[[0, 1, *(j + 2 for j in structure)]]
-        return self.projector().settle(state), state[1]
+        """The criterion of one structure, and what it leaves of y."""
+        state = self._narrowed(structure)
+        return self.projector().settle(state), state[_Y]
 
-    def rows(self, lines: Floats, k: int) -> tuple[Floats, Floats]:
-        """The fitting and the carried stretch of fold `k`, in one line or many."""
-        (_, first, carried, _), fold = self.spans[k], self.folds[k]
-        return lines[..., first : first + len(fold.fit)], lines[..., carried : carried + len(fold.carried)]
+    def rows(self, columns: Floats, k: int) -> tuple[Floats, Floats]:
+        """The fitting and the carried stretch of fold `k`, in one column of a state or in many."""
+        fold = self.folds[k]
+        fit = columns[..., self._fit_starts[k] :]
+        carried = columns[..., self._carried_starts[k] :]
+        return fit[..., : len(fold.fit)], carried[..., : len(fold.carried)]
 
     def masked(self, k: int) -> Floats:
         """The sum of squares at or below which each free column is masked in fold `k`."""
-        floor: Floats = _kernels.active.dependent * self.weights[k, 2] * self.root[2:, self.spans[-1, 3] + k]
+        floor: Floats = _kernels.active.dependent * self.counts[k] * self.root[_TERMS:, self._noise_start + k]
         return floor
+
+    def screen(self, least_variance: float, taken: Structure, most: int) -> "_kernels.active.Screen":
+        """Forward selection of up to `most` terms on the first fold's fitting rows, with some taken already."""
+        return _kernels.active.Screen(self.root, self._carried_starts[0], least_variance * self.counts[0], taken, most)
 
 # %% ../../nbs/04_engine/05_projection.ipynb #453caf5f
 def coefficient_rows(sample: Sample, terms: Sequence[int]) -> Floats:
-    """Rows to carry, after which y's line is minus the standardised intercept and coefficients of `terms`."""
+    """Rows to carry, after which y's column is minus the standardised intercept and coefficients of `terms`."""
     rows = np.zeros((len(terms) + 1, len(sample.mean)))
     rows[0] = sample.offset
     rows[np.arange(1, len(rows)), np.array(terms, np.intp) + 1] = 1
@@ -137,5 +193,6 @@ def coefficient_rows(sample: Sample, terms: Sequence[int]) -> Floats:
 def least_squares(sample: Sample, factor: Floats, terms: Sequence[int], n_kept: int = 0) -> Floats:
     """The standardised intercept and coefficients of `terms`, the kept ones first. Dependent terms get zero."""
     projection = Projection(sample, [Fold(factor, coefficient_rows(sample, terms))], terms[:n_kept], terms[n_kept:])
-    _, line = projection.settle(tuple(range(len(terms) - n_kept)))
-    return 0.0 - projection.rows(line, 0)[1]
+    _, residuals = projection.settle(tuple(range(len(terms) - n_kept)))
+    _, carried = projection.rows(residuals, 0)
+    return 0.0 - carried  # a plain minus would make -0.0

@@ -8,23 +8,47 @@ __all__ = ['Combi']
 # %% ../../nbs/06_sorting/05_combinatorial.ipynb #ae092969
 import os
 from collections.abc import Mapping, Sequence
+from functools import partial
 from numbers import Real
-from typing import Any
 
 import numpy as np
 from sklearn.utils import check_scalar
 
 from ..data.inputs import Table
 from ..data.tags import tagged
+from ..engine.criteria import CriterionLike
 from ..engine.moments import Sample, distinct_terms
 from ..engine.objective import Found, Objective
+from ..engine.splits import Cv
 from ..formula.expressions import Expr
 from .exhaustive import gram_seconds, refuse_if_long, search_all
 from .multistage import search_stages
 from .pruning import MOST_TERMS
 from .selection import SortingRegressor
 from .shards import Job
-from ..terms.bases import Basis
+from ..terms.bases import Basis, Columns
+
+# %% ../../nbs/06_sorting/05_combinatorial.ipynb #057781db
+_DEEPEST_SEED = 30  # terms, on a table too wide to prune
+_SLOW_TO_READ = 3e8  # multiplications for the Gram matrix
+_PROBE_CELLS = 200_000  # within these bounds on the rows
+_SHORTEST_PROBE = 16
+_LONGEST_PROBE = 400
+
+
+def _seeds(objective: Objective, max_size: int, freedom: int) -> list[Found]:
+    """Good models of every size, found quickly."""
+    depth = max_size if objective.n_free <= MOST_TERMS else min(max_size, _DEEPEST_SEED)
+    return search_stages(objective, depth, freedom, patience=depth, n_jobs=1)
+
+
+def _probed(table: Table, terms: Mapping[str, Expr], kept: Sequence[int], fit_intercept: bool) -> tuple[int, int]:
+    """On a few rows: the number of free terms, and the rank of all the terms."""
+    n_rows = max(_SHORTEST_PROBE, min(_LONGEST_PROBE, _PROBE_CELLS // len(terms)))
+    rows = np.unique(np.linspace(0, len(table.X) - 1, n_rows, dtype=int))
+    probe = Sample(table.X[rows], table.Y[rows, 0], None, terms, fit_intercept=fit_intercept)
+    rank = np.linalg.matrix_rank(probe.centred(slice(1, -1)))
+    return len(distinct_terms(probe, kept)), int(rank)
 
 # %% ../../nbs/06_sorting/05_combinatorial.ipynb #c38fbc8e
 @tagged("combi")
@@ -44,8 +68,8 @@ class Combi(SortingRegressor):
         The split, for a criterion that uses one. The default is the papers' split for that criterion.
     max_terms : int, optional
         The most terms in a model, kept ones included. The intercept does not count.
-    keep : sequence of str
-        Terms that every model must have, named as in `terms_`.
+    keep : sequence of str or int
+        Terms that every model must have: columns by name or position, and other terms as `terms_` labels them.
     fit_intercept : bool
         Give every model a constant. If False, none has one, a constant column is a candidate like any other, and terms
         are standardised by their root mean square.
@@ -71,10 +95,10 @@ class Combi(SortingRegressor):
         degree: int = 1,
         *,
         basis: Basis | None = None,
-        criterion: Any = None,
-        cv: Any = None,
+        criterion: CriterionLike = None,
+        cv: Cv = None,
         max_terms: int | None = None,
-        keep: Sequence[str] = (),
+        keep: Columns = (),
         fit_intercept: bool = True,
         refit: bool = True,
         refuse_above: float = 600.0,
@@ -100,25 +124,18 @@ class Combi(SortingRegressor):
         self.checkpoint = checkpoint
 
     def _search(self, objective: Objective, max_size: int, few: int) -> list[Found]:
-        def seeds(freedom: int) -> list[Found]:
-            depth = max_size if objective.n_free <= MOST_TERMS else min(max_size, 30)
-            return search_stages(objective, depth, freedom, depth, 1)
-
-        limit = self.refuse_above if self.max_time is None else np.inf
-        job = Job(self.n_jobs, limit, self.checkpoint, self.max_time is not None)
-        return search_all(objective, max_size, few, job, seeds, self.prune)
+        is_timed = self.max_time is not None
+        job = Job(self.n_jobs, np.inf if is_timed else self.refuse_above, self.checkpoint, is_timed)
+        return search_all(objective, max_size, few, job, partial(_seeds, objective, max_size), self.prune)
 
     def _check(self, table: Table, terms: Mapping[str, Expr], kept: Sequence[int], max_size: int) -> None:
         check_scalar(self.refuse_above, "refuse_above", Real, min_val=0)
         if self.checkpoint is not None and len(table.targets) > 1:
             raise ValueError("A checkpoint holds the search for one target. Fit each with a file of its own.")
         prunable = self.prune and len(terms) <= MOST_TERMS
-        if len(table.X) * len(terms) ** 2 < 3e8 or prunable or self.max_time is not None:
-            return
-        # Reading so large a table takes a while. If a few of its rows make the search too long, so will all.
-        rows = np.unique(np.linspace(0, len(table.X) - 1, max(16, min(400, 200_000 // len(terms))), dtype=int))
-        probe = Sample(table.X[rows], table.Y[rows, 0], None, terms, fit_intercept=self.fit_intercept)
-        m = len(distinct_terms(probe, kept))
-        rank = int(np.linalg.matrix_rank(probe.centred()[:, 1:-1]))
-        size = max(0, min(max_size, rank - len(kept)))
-        refuse_if_long(m, size, gram_seconds(m, size, 1), self.n_jobs, self.refuse_above)
+        slow_to_read = len(table.X) * len(terms) ** 2 >= _SLOW_TO_READ
+        if slow_to_read and not prunable and self.max_time is None:
+            # If a few of the rows make the search too long, so will all.
+            m, rank = _probed(table, terms, kept, self.fit_intercept)
+            size = max(0, min(max_size, rank - len(kept)))
+            refuse_if_long(m, size, gram_seconds(m, size, 1), self.n_jobs, self.refuse_above)

@@ -6,26 +6,30 @@
 __all__ = ['Ledger', 'screened', 'eliminate', 'Heuristic', 'Elimination']
 
 # %% ../../nbs/06_sorting/06_elimination.ipynb #4d88866b
-import heapq
+import math
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
 from ..data.inputs import Floats, Table, whole
 from ..data.tags import tagged
-from ..engine.criteria import Criterion, as_criterion
+from ..engine.criteria import Criterion, CriterionLike, as_criterion
 from ..engine.objective import Compiled, Found, Objective, Problem, rounded
 from ..engine.projection import Structure
+from ..engine.splits import Cv
 from ..engine.work import out_of_time
 from ..formula.expressions import Expr
 from .exhaustive import search_all
 from .multistage import search_stages
 from .selection import Selection, SortingRegressor
 from .shards import best_of_each_size, count_models
-from ..terms.bases import Basis
+from ..terms.bases import Basis, Columns
 
 # %% ../../nbs/06_sorting/06_elimination.ipynb #f8fbd5c3
+_MOST_TIED = 20  # structures that are checked for a tie with the best
+_GREATEST_INFLATION = 1e100  # finite, so that additions which are all ruled out still rank
+
+
 class Ledger:
     """The structures that a heuristic has scored, and how many it has evaluated."""
 
@@ -39,101 +43,151 @@ class Ledger:
         """The criterion, as it compares across sizes."""
         if structure not in self.scores:
             self.scores[structure] = self.objective.score(structure)
-            self.n_models = self.n_models + 1
+            self.n_models += 1
         return self.objective.key((self.scores[structure], structure))
 
+    def _found(self) -> list[Found]:
+        return [(score, structure) for structure, score in self.scores.items()]
+
     def best(self, few: int) -> list[Found]:
-        """The best of all so far."""
-        entries = [(value, structure) for structure, value in self.scores.items()]
-        return self.objective.best_first(best_of_each_size(entries, few))
+        """The best `few` of each size so far, the best of all first."""
+        return self.objective.best_first(best_of_each_size(self._found(), few))
 
     def winner(self) -> Structure:
         """The very best so far."""
-        entries = [(value, structure) for structure, value in self.scores.items()]
-        return self.objective.best_first(heapq.nsmallest(20, entries, self.objective.key))[0][1]
+        contenders = sorted(self._found(), key=self.objective.key)[:_MOST_TIED]
+        _, structure = self.objective.best_first(contenders)[0]
+        return structure
 
     def additions(self, structure: Structure, columns: Sequence[int]) -> Floats:
         """The criterion with each of these columns added; as it stands, for those that it has."""
-        rest = [j for j in columns if j not in structure]
-        keys = np.full(self.objective.n_free, self.key(structure))
-        if rest:
-            part = self.objective.within(rest, structure)
-            scores = part.children(part.root, (), range(len(rest)))
-            factor = part.inflation[1]
-            keys[rest] = scores * min(factor, 1e100)
-            self.n_models = self.n_models + len(rest)
-        return keys[list(columns)]
+        keys = np.full(len(columns), self.key(structure))
+        places = [k for k, j in enumerate(columns) if j not in structure]
+        if places:
+            part = self.objective.within([columns[k] for k in places], structure)
+            scores = part.children(part.root, (), range(len(places)))
+            keys[places] = scores * min(part.inflation[1], _GREATEST_INFLATION)
+            self.n_models += len(places)
+        return keys
 
     def adopt(self, found: list[Found], columns: Sequence[int], fixed: Structure = ()) -> None:
         """Record what a search found among some columns."""
-        self.scores.update({tuple(sorted((*fixed, *(columns[j] for j in taken)))): value for value, taken in found})
+        for score, taken in found:
+            terms = [columns[j] for j in taken]
+            terms += fixed
+            terms.sort()
+            self.scores[tuple(terms)] = score
 
     def exhaust(self, columns: Sequence[int], fixed: Structure, few: int) -> None:
         """Try all subsets of these columns beside the fixed ones."""
         room = min(len(columns), self.max_size - len(fixed))
-        self.adopt(search_all(self.objective.within(columns, fixed), room, few), columns, fixed)
+        found = search_all(self.objective.within(columns, fixed), room, few)
+        self.adopt(found, columns, fixed)
         self.n_models += count_models(len(columns), room)
 
 # %% ../../nbs/06_sorting/06_elimination.ipynb #62376af3
+_WIDE = 100  # a table of more inputs is screened first, and then searched more thriftily
+_LEAST_VARIANCE = 1e-9  # of what is new in an input; less is rounding
+_EXACT = 1e-13  # a gain under this share of the target's squares is rounding
+_LUCK = 2.5  # times ln m: a little over what the best useless input gains
+_WEAK_STEPS = 5
+_SPARE = 24  # runners-up that pass the screen, beside one for each input taken
+
+
+def _largest(values: Floats, count: int) -> list[int]:
+    """The places of the largest values. Those equal to seven digits go in their order."""
+    coarse = -values.astype(np.float32)
+    last = min(count, len(coarse)) - 1
+    places = np.flatnonzero(coarse <= np.partition(coarse, last)[last])
+    largest: list[int] = places[np.argsort(coarse[places], kind="stable")[:count]].tolist()
+    return largest
+
+
 def screened(objective: Objective, structure: Structure, most: int) -> list[int]:
     """The inputs worth a closer look, by forward selection from a structure on the first fold's fitting rows."""
-    if objective.n_free <= 100 or not isinstance(objective, Compiled):
+    if objective.n_free <= _WIDE or not isinstance(objective, Compiled):
         return list(range(objective.n_free))
-    lines = objective.projection.rows(objective.root[1:], 0)[0]
-    y = lines[0]
-    Z = lines[1:]
-    n = objective.projection.weights[0, 2]
+    # `forward_path` needs the Gram matrix of all the inputs, which alone takes longer than this whole search.
+    screen = objective.projection.screen(_LEAST_VARIANCE, structure, most)
+    lucky_share = _LUCK * math.log(objective.n_free) / objective.projection.counts[0]
+    y, _ = objective.projection.rows(objective.root[1], 0)
+    negligible = _EXACT * (y @ y)
     taken = list(structure)
-    weak = 0
-    squares = np.einsum("ij,ij->i", Z, Z)
-    products = Z @ y
-    left = y @ y
-    Q = np.empty((0, len(y)))
-    while True:
-        gains = np.where(squares > 1e-9 * n, products**2 / squares.clip(1e-300), 0)
-        if len(Q) == len(taken):
-            weak = weak + 1 if n * gains.max() < 2.5 * np.log(len(Z)) * left else 0
-            if weak > 4 * (not structure) or len(taken) >= most or gains.max() <= 1e-13 * (y @ y):
-                return sorted(
-                    {*taken, *np.argsort(-gains.astype(np.float32), kind="stable")[: 24 + len(taken)].tolist()}
-                )
-            taken.append(int(gains.astype(np.float32).argmax()))
-        q = Z[taken[len(Q)]] - Q @ Z[taken[len(Q)]] @ Q
-        Q = np.vstack([Q, q := q / (np.linalg.norm(q) or 1)])
-        squares = squares - (shares := Z @ q) ** 2
-        products = products - shares * (q @ y)
-        left = left - (q @ y) ** 2
+    n_weak = 0
+    while len(taken) < most:
+        best = int(screen.gains.astype(np.float32).argmax())  # so that rounding does not decide
+        gain = screen.gains[best]
+        n_weak = n_weak + 1 if gain < lucky_share * screen.error else 0
+        if n_weak == _WEAK_STEPS or gain <= negligible:
+            break
+        screen.take(best)
+        taken.append(best)
+    return sorted({*taken, *_largest(screen.gains, _SPARE + len(taken))})
+
+# %% ../../nbs/06_sorting/06_elimination.ipynb #b85db223
+_FINAL_SECONDS = 0.3  # for all subsets of the last inputs, so a slow criterion leaves fewer
+_FEWEST_FINAL = 8
+_MOST_FINAL = 16
+_MOST_FINAL_IF_WIDE = 12
+_FULL_FREEDOM = 30  # inputs; with more, the freedom shrinks in proportion
+_PATIENCE = 5
+_PATIENCE_IF_WIDE = 2
+_LEADERS = 3  # the models that rank the inputs
+_THINNING = 4  # one input in so many survives a round
+_MOST_APPEALED = 14
+_NEWCOMERS = 4  # an appeal that tries all the winner's terms again must have room for so many others
+
+
+def _round(ledger: Ledger, alive: list[int], freedom: int, n_final: int) -> list[int]:
+    """Grow models on the inputs that are alive, and return those that survive."""
+    m = ledger.objective.n_free
+    width = max(1, min(_FULL_FREEDOM * freedom // m, freedom))
+    patience = _PATIENCE_IF_WIDE if m > _WIDE else _PATIENCE
+    grown = search_stages(ledger.objective.within(alive), min(ledger.max_size, len(alive)), width, patience, n_jobs=1)
+    ledger.adopt(grown, alive)
+    ledger.n_models += sum(len(alive) - len(structure) for _, structure in grown)
+
+    leaders = [structure for _, structure in ledger.best(1)[: min(_LEADERS, width)]]
+    keys = np.min([ledger.additions(structure, alive) for structure in leaders], axis=0)
+    keys[[j in leaders[0] for j in alive]] = -np.inf
+    n_survivors = max(n_final, len(alive) // _THINNING)
+    return sorted(alive[k] for k in np.argsort(rounded(keys), kind="stable")[:n_survivors])
+
+
+def _appeal(ledger: Ledger, winner: Structure, n_final: int, few: int) -> None:
+    """Try all subsets of the inputs that are most in doubt, with the winner's other terms held."""
+    columns = screened(ledger.objective, winner, len(winner))
+    keys = dict(zip(columns, rounded(ledger.additions(winner, columns)).tolist()))  # the criterion with each changed
+    retry_all = len(winner) + _NEWCOMERS <= n_final
+    for j in winner:
+        without = tuple(k for k in winner if k != j)
+        keys[j] = -np.inf if retry_all else ledger.key(without)
+    doubtful = sorted(keys, key=keys.__getitem__)[: min(n_final, _MOST_APPEALED)]
+    held = tuple(j for j in winner if j not in doubtful)
+    ledger.exhaust(sorted(doubtful), held, few)
 
 
 def eliminate(ledger: Ledger, freedom: int, few: int) -> None:
     """Search in rounds of ever fewer inputs, and then hear appeals."""
-    objective, m = ledger.objective, ledger.objective.n_free
+    objective = ledger.objective
+    is_wide = objective.n_free > _WIDE
+    affordable = int(math.log2(_FINAL_SECONDS / objective.seconds()))
+    n_final = max(_FEWEST_FINAL, min(affordable, _MOST_FINAL_IF_WIDE if is_wide else _MOST_FINAL))
     alive = screened(objective, (), ledger.max_size)
-    final = int(np.clip(np.log2(0.3 / objective.seconds()), 8, 16 if m <= 100 else 12))  # fewer, for a slow criterion
-    while len(alive) > final:
-        width = int(np.clip(30 * freedom // m, 1, freedom))
-        grown = search_stages(objective.within(alive), min(ledger.max_size, len(alive)), width, 5 if m <= 100 else 2, 1)
-        ledger.adopt(grown, alive)
-        ledger.n_models += sum(len(alive) - len(structure) for _, structure in grown)
-        leaders = [structure for _, structure in ledger.best(1)[: min(3, width)]]
-        merits = np.min([ledger.additions(structure, alive) for structure in leaders], axis=0)
-        merits[[j in leaders[0] for j in alive]] = -np.inf
-        alive = sorted(alive[j] for j in np.argsort(rounded(merits), kind="stable")[: max(final, len(alive) // 4)])
+    while len(alive) > n_final:
+        alive = _round(ledger, alive, freedom, n_final)
         if out_of_time():
             return
-    if m <= 100:
+    if not is_wide:
         ledger.exhaust(alive, (), few)
+    if objective.n_free <= n_final:
+        return
     heard = set[Structure]()
-    while m > final and (winner := ledger.winner()) not in heard and not out_of_time():
+    winner = ledger.winner()
+    while winner not in heard and not out_of_time():
         heard.add(winner)
-        columns = screened(objective, winner, len(winner))
-        doubts = dict(zip(columns, rounded(ledger.additions(winner, columns)).tolist()))
-        if len(winner) > final - 4:  # or all its terms are tried again, in exchange for others too
-            doubts |= {j: ledger.key(tuple(k for k in winner if k != j)) for j in winner}
-        else:
-            doubts |= dict.fromkeys(winner, -np.inf)
-        doubtful = sorted(sorted(doubts, key=doubts.__getitem__)[: min(final, 14)])
-        ledger.exhaust(doubtful, tuple(j for j in winner if j not in doubtful), few)
+        _appeal(ledger, winner, n_final, few)
+        winner = ledger.winner()
 
 # %% ../../nbs/06_sorting/06_elimination.ipynb #c8c75679
 class Heuristic(SortingRegressor):
@@ -148,8 +202,10 @@ class Heuristic(SortingRegressor):
         self.n_models_ = 0
 
     def _select(self, problem: Problem, criterion: Criterion, max_size: int) -> tuple[Selection, Expr, int]:
-        wide = self.criterion is None and not problem.splits and len(problem.free) > problem.sample.count
-        return super()._select(problem, as_criterion("structure") if wide else criterion, max_size)
+        is_default = self.criterion is None and not problem.splits
+        if is_default and len(problem.free) > problem.sample.count:
+            criterion = as_criterion("structure")
+        return super()._select(problem, criterion, max_size)
 
     def _search(self, objective: Objective, max_size: int, few: int) -> list[Found]:
         ledger = Ledger(objective, max_size)
@@ -181,10 +237,10 @@ class Elimination(Heuristic):
         *,
         freedom: int = 10,
         basis: Basis | None = None,
-        criterion: Any = None,
-        cv: Any = None,
+        criterion: CriterionLike = None,
+        cv: Cv = None,
         max_terms: int | None = None,
-        keep: Sequence[str] = (),
+        keep: Columns = (),
         fit_intercept: bool = True,
         refit: bool = True,
         max_time: float | None = None,

@@ -10,48 +10,68 @@ import math
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.utils import check_scalar
 
 from ..data.inputs import Floats, Table
 from ..data.tags import tagged
-from ..engine.objective import Found, Objective, rounded
+from ..engine.criteria import CriterionLike
+from ..engine.objective import Found, Objective, each_once, rounded
 from ..engine.projection import Structure
+from ..engine.splits import Cv
 from ..engine.work import check_memory, out_of_time, run_tasks, track, workers
 from ..formula.expressions import Expr
 from .exhaustive import search_all
 from .selection import SortingRegressor
 from .shards import count_models
-from ..terms.bases import Basis
+from ..terms.bases import Basis, Columns
 
 # %% ../../nbs/06_sorting/04_multistage.ipynb #a7a9b6cb
 class _Survivor(NamedTuple):
     structure: Structure
     rest: list[int]  # the terms that it lacks
-    state: Any
+    state: Floats
     children: Floats  # the score with each of the rest added
 
 
-def _best_children(survivors: Sequence[_Survivor], freedom: int) -> dict[Structure, tuple[float, _Survivor, int]]:
-    """The best distinct children: each one's score, parent, and position among the parent's rest."""
+class _Child(NamedTuple):
+    score: float
+    structure: Structure
+    parent: _Survivor
+    position: int  # of its new term, among the parent's rest
+
+
+def _best_children(survivors: Sequence[_Survivor], freedom: int) -> list[_Child]:
+    """The best distinct children, the best first."""
     scores = np.array([survivor.children for survivor in survivors])
-    best: dict[Structure, tuple[float, _Survivor, int]] = {}
+    best: dict[Structure, _Child] = {}
     for index in np.argsort(rounded(scores), axis=None, kind="stable"):
         row, position = divmod(int(index), scores.shape[1])
-        parent = survivors[row]
         score = float(scores[row, position])
-        if len(best) == freedom or score == math.inf:
+        if score == math.inf:
             break
-        best.setdefault(tuple(sorted((*parent.structure, parent.rest[position]))), (score, parent, position))
-    return best
+        parent = survivors[row]
+        structure = tuple(sorted((*parent.structure, parent.rest[position])))
+        if structure not in best:
+            best[structure] = _Child(score, structure, parent, position)
+        if len(best) == freedom:
+            break
+    return list(best.values())
 
 
-def _grown(objective: Objective, structure: Structure, parent: _Survivor, position: int) -> tuple[Structure, _Survivor]:
-    rest = parent.rest[:position] + parent.rest[position + 1 :]
-    state = objective.take(parent.state, position)
-    return structure, _Survivor(structure, rest, state, objective.children(state, structure, rest))
+def _grown(objective: Objective, child: _Child) -> _Survivor:
+    rest = child.parent.rest.copy()
+    del rest[child.position]
+    state = objective.take(child.parent.state, child.position)
+    return _Survivor(child.structure, rest, state, objective.children(state, child.structure, rest))
+
+
+def _all_grown(objective: Objective, children: Sequence[_Child], n_workers: int) -> list[_Survivor]:
+    tasks = [(objective, child) for child in children]
+    grown = {survivor.structure: survivor for survivor in run_tasks(_grown, tasks, n_workers)}
+    return [grown[child.structure] for child in children]
 
 # %% ../../nbs/06_sorting/04_multistage.ipynb #a74ee405
 def _stripped(objective: Objective, structure: Structure) -> list[Found]:
@@ -65,31 +85,44 @@ def _stripped(objective: Objective, structure: Structure) -> list[Found]:
     return found
 
 
+_BYTES_A_TERM = 50  # in a survivor's lists
+_SHARED_STATE = 1e5  # the numbers in a state that is worth handing to another thread
+
+
+def _workers_for(objective: Objective, width: int, n_jobs: int | None) -> int:
+    """How many workers should grow so many survivors. Raises if two stages of them would not fit in memory."""
+    survivor_bytes = objective.root.nbytes + _BYTES_A_TERM * objective.n_free
+    check_memory(2 * width * survivor_bytes, "Lower the freedom, or use fewer terms or splits.")
+    if objective.root.size <= _SHARED_STATE:
+        return 1
+    return workers(n_jobs, width * objective.n_free * objective.seconds())
+
+
 def search_stages(objective: Objective, max_size: int, freedom: int, patience: int, n_jobs: int | None) -> list[Found]:
     """The survivors of every stage."""
-    m, root = objective.n_free, objective.root
-    found: list[Found] = [(objective.score(()), ())]
-    width = min(freedom, math.comb(m, min(max_size, m // 2)))
-    check_memory(2 * width * (getattr(root, "nbytes", 0) + 50 * m), "Lower the freedom, or use fewer terms or splits.")
-    n_workers = 1 if root is None else workers(n_jobs if root.size > 1e5 else 1, width * m * objective.seconds())
-    survivors = [_Survivor((), list(range(m)), root, objective.children(root, (), range(m)))]
-    best = objective.key(found[0])
+    m = objective.n_free
+    most_structures = math.comb(m, min(max_size, m // 2))  # of any one size
+    n_workers = _workers_for(objective, min(freedom, most_structures), n_jobs)
+    empty: Found = (objective.score(()), ())
+    found = [empty]
+    survivors = [_Survivor((), list(range(m)), objective.root, objective.children(objective.root, (), range(m)))]
+    best = objective.key(empty)
     stale = 0
     for size in track(range(1, max_size + 1), max_size, "Growing"):
         children = _best_children(survivors, freedom)
-        stage: list[Found] = [(score, structure) for structure, (score, _, _) in children.items()]
-        if not stage:
+        if not children:
             break
+        stage = [(child.score, child.structure) for child in children]
         found += stage
-        leader = min(stage)
-        if leader[0] == 0:
-            return list({entry[1]: entry for entry in found + _stripped(objective, leader[1])}.values())
-        best, stale = (objective.key(leader), 0) if objective.key(leader) < best else (best, stale + 1)
+        score, leader = min(stage)
+        if score == 0:
+            return each_once(found + _stripped(objective, leader))
+        key = objective.key((score, leader))
+        stale = 0 if key < best else stale + 1
+        best = min(best, key)
         if stale > patience or size == max_size or out_of_time():
             break
-        tasks = ((objective, structure, parent, position) for structure, (_, parent, position) in children.items())
-        grown = dict(run_tasks(_grown, tasks, n_workers))
-        survivors = [grown[structure] for structure in children]
+        survivors = _all_grown(objective, children, n_workers)
     return found
 
 # %% ../../nbs/06_sorting/04_multistage.ipynb #7a8fb6e5
@@ -114,10 +147,10 @@ class Multi(SortingRegressor):
         freedom: int = 10,
         patience: int = 15,
         basis: Basis | None = None,
-        criterion: Any = None,
-        cv: Any = None,
+        criterion: CriterionLike = None,
+        cv: Cv = None,
         max_terms: int | None = None,
-        keep: Sequence[str] = (),
+        keep: Columns = (),
         fit_intercept: bool = True,
         refit: bool = True,
         max_time: float | None = None,
@@ -146,16 +179,27 @@ class Multi(SortingRegressor):
         return search_stages(objective, max_size, int(self.freedom), self.patience, self.n_jobs)
 
 # %% ../../nbs/06_sorting/04_multistage.ipynb #b2e8c093
+_EXTRA_PATIENCE = 5  # stages, beyond those that the exhaustive search covers
+
+
+def _thinned(objective: Objective, structure: Structure) -> list[Found]:
+    """Ever smaller structures, each without the term that is missed least."""
+    found = []
+    while structure:
+        smaller = combinations(structure, len(structure) - 1)
+        score, structure = min((objective.score(each), each) for each in smaller)
+        found.append((score, structure))
+    return found
+
+
 def search_within(objective: Objective, max_size: int, few: int, budget: int = 2**21) -> list[Found]:
     """All structures up to the size that `budget` models reach, and larger ones by stages."""
     m = objective.n_free
     depth = next((size for size in range(max_size) if count_models(m, size + 1) > budget), max_size)
     found = search_all(objective, depth, few)
     if depth < max_size:
-        grown = search_stages(objective, max_size, 2 * few, depth + 5, 1)
+        grown = search_stages(objective, max_size, freedom=2 * few, patience=depth + _EXTRA_PATIENCE, n_jobs=1)
         _, leader = objective.best_first(grown)[0]
-        while leader:  # a term taken early may have become needless
-            grown.append(min((objective.score(less), less) for less in combinations(leader, len(leader) - 1)))
-            _, leader = grown[-1]
-        found += [entry for entry in set(grown) if len(entry[1]) > depth]
-    return list({entry[1]: entry for entry in found}.values())
+        grown += _thinned(objective, leader)  # a term taken early may have become needless
+        found += [(score, structure) for score, structure in grown if len(structure) > depth]
+    return each_once(found)

@@ -8,25 +8,25 @@ __all__ = ['Selection', 'SelectedModel', 'SortingRegressor']
 # %% ../../nbs/06_sorting/03_selection.ipynb #e6875abc
 import math
 import warnings
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
-from itertools import groupby
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar
 
 from ..data.copies import counted
-from ..data.inputs import Floats, Table, read_table
+from ..data.inputs import Floats, Rows, Table, read_table
 from ..data.slips import DataWarning, screened
-from ..engine.chunks import Partitions, Slices, read_chunks
+from ..engine.chunks import CHUNK_CELLS, Chunk, Partitions, Slices, read_chunks
 from ..engine.criteria import CRITERIA, Criterion, as_criterion, stages
 from ..engine.moments import Sample, distinct_terms
 from ..engine.objective import Found, Objective, Problem, bind
-from ..engine.projection import least_squares, lost_terms
+from ..engine.projection import Structure, least_squares, lost_terms
 from ..engine.splits import Split, read_groups
 from ..engine.work import timed
 from ..estimators import plots
@@ -35,7 +35,7 @@ from ..formula.exports import text_name
 from ..formula.expressions import Expr, variables_in
 from ..formula.floors import LAW_DELTA2, floored, floors_for, rests_on_zero
 from ..formula.formulas import Formula, linear_sum
-from ..terms.bases import Basis, candidates, chosen_basis
+from ..terms.bases import Basis, Columns, candidates, chosen_basis, kept_terms
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -60,13 +60,12 @@ class Selection:
 
 
 def _frame(rows: Sequence[Scored]) -> pd.DataFrame:
-    return pd.DataFrame(
-        [(len(terms), value, list(terms)) for value, terms in rows], columns=["size", "criterion", "terms"]
-    )
+    records = [(len(row.terms), row.criterion, list(row.terms)) for row in rows]
+    return pd.DataFrame(records, columns=["size", "criterion", "terms"])
 
 
 def _describe(selection: Selection, target: str) -> str:
-    names = ["(intercept)", *(repr(term)[1:-1] for term in selection.terms)]
+    names = ["(intercept)", *(repr(term)[1:-1] for term in selection.terms)]  # with line breaks escaped
     width = max(map(len, names))
     importances = ["", *(f"{value:.3f}" for value in selection.importances)]
     rows = zip(names, (selection.intercept, *selection.coef), importances)
@@ -137,11 +136,10 @@ class SelectedModel(SearchRegressor):
         """Plot the criterion against the number of terms."""
         k = self._output(output)
         selection = self.selections_[k]
-        sizes = [len(terms) for _, terms in selection.path]
-        values = [value for value, _ in selection.path]
-        return plots.plot_path(
-            sizes, values, len(selection.terms), ("terms", f"{selection.path_criterion} criterion"), ax
-        )
+        sizes = [len(row.terms) for row in selection.path]
+        values = [row.criterion for row in selection.path]
+        labels = "terms", f"{selection.path_criterion} criterion"
+        return plots.plot_path(sizes, values, len(selection.terms), labels, ax)
 
     def plot_importance(self, ax: "Axes | None" = None, output: int | str = 0) -> "Axes":
         """Plot each term's importance."""
@@ -150,30 +148,58 @@ class SelectedModel(SearchRegressor):
         return plots.plot_importance(selection.terms, selection.importances, "size of the standardised coefficient", ax)
 
 # %% ../../nbs/06_sorting/03_selection.ipynb #8f26cf15
-def _terms(problem: Problem, found: Found) -> list[int]:
-    return [*problem.kept, *(problem.free[j] for j in found[1])]
+def _terms(problem: Problem, structure: Structure) -> list[int]:
+    """A structure's places among the sample's terms, the kept ones first."""
+    return [*problem.kept, *[problem.free[j] for j in structure]]
+
+
+def _first_of_each_size(ranked: Sequence[Found]) -> list[Found]:
+    by_size = {len(structure): (score, structure) for score, structure in reversed(ranked)}
+    return [by_size[size] for size in sorted(by_size)]
 
 
 def _rows(problem: Problem, objective: Objective, found: Sequence[Found]) -> tuple[Scored, ...]:
-    labels = problem.sample.labels
-    return tuple(
-        Scored(objective.report(entry), tuple(labels[j] for j in sorted(_terms(problem, entry)))) for entry in found
-    )
+    rows = []
+    for score, structure in found:
+        labels = [problem.sample.labels[j] for j in sorted(_terms(problem, structure))]
+        rows.append(Scored(objective.report((score, structure)), tuple(labels)))
+    return tuple(rows)
+
+# %% ../../nbs/06_sorting/03_selection.ipynb #0be711dd
+class _Fit(NamedTuple):
+    """A model of the standardised target."""
+
+    terms: list[int]  # in rising order
+    level: float  # its value at the means
+    w: Floats
+
+    @property
+    def columns(self) -> Rows:
+        return np.array(self.terms, np.intp) + 1
 
 
-def _effects(sample: Sample, terms: list[int], w: Floats) -> tuple[tuple[int, float], ...]:
-    """For each input, the spread of the sum of the terms that read it. `w` is standardised."""
-    readers: dict[int, list[int]] = {}
-    for place, j in enumerate(terms):
+def _fitted(sample: Sample, factor: Floats, terms: list[int], n_kept: int) -> _Fit:
+    solution = least_squares(sample, factor, terms, n_kept)  # kept terms first, so that no other masks them
+    return _Fit(sorted(terms), float(solution[0]), solution[1:][np.argsort(terms)])
+
+
+def _mean_square(sample: Sample, columns: Rows, w: Floats, level: float = 0.0) -> float:
+    """Of `level` plus a weighted sum of centred columns."""
+    values = sample.whole[:, columns] @ w + sample.whole[:, 0] * (level - sample.offset[columns] @ w)
+    return float(values @ values / sample.count)
+
+
+def _effects(sample: Sample, fit: _Fit) -> tuple[tuple[int, float], ...]:
+    """For each input, the spread of the sum of the terms that read it."""
+    readers = defaultdict(list)
+    for place, j in enumerate(fit.terms):
         for column in set(variables_in(sample.terms[j])):
-            readers.setdefault(column, []).append(place)
+            readers[column].append(place)
 
     def spread(places: list[int]) -> float:
         if len(places) == 1:
-            return abs(float(w[places[0]]))
-        columns = [terms[place] + 1 for place in places]
-        values = sample.whole[:, columns] @ w[places] - sample.whole[:, 0] * (sample.offset[columns] @ w[places])
-        return float(np.sqrt(values @ values / sample.count))
+            return abs(float(fit.w[places[0]]))
+        return math.sqrt(_mean_square(sample, fit.columns[places], fit.w[places]))
 
     return tuple((column, spread(places)) for column, places in readers.items())
 
@@ -187,8 +213,9 @@ def _target_variance(sample: Sample) -> float:
     return variance if variance > sample.noise[-1] else 0.0
 
 
-def _delta2(sample: Sample, error: float) -> float:
-    """A mean squared error of the scaled target, over that of its mean."""
+def _delta2(sample: Sample, fit: _Fit) -> float:
+    """The model's squared error over that of the target's mean."""
+    error = _mean_square(sample, np.append(fit.columns, -1), np.append(fit.w, -1), fit.level)
     if sample.fit_intercept:
         return error
     variance = _target_variance(sample)
@@ -196,47 +223,43 @@ def _delta2(sample: Sample, error: float) -> float:
         return error / variance
     return math.inf if error > sample.noise[-1] else 0.0
 
+# %% ../../nbs/06_sorting/03_selection.ipynb #b9e34c53
+class _Sum(NamedTuple):
+    """A model in the user's units."""
+
+    coef: Floats
+    intercept: float
+    expr: Expr
+    digits: int  # that it must be printed with
+
 
 def _digits_about_zero(sample: Sample, w: Floats) -> int:
     """The digits to print without an intercept: four of the target's spread, however large the terms are beside it."""
     spread = math.sqrt(_target_variance(sample)) or 1.0
     largest = np.abs(w).max(initial=0) / spread
-    return int(np.clip(math.ceil(math.log10(largest + 1)) + 4, 6, 17))
+    return min(math.ceil(math.log10(largest + 1)) + 4, 17)
 
 
-def _fitted(sample: Sample, factor: Floats, terms: list[int], n_kept: int) -> tuple[dict[str, Any], Expr, int]:
-    """A Selection's fields for these terms, their sum as an expression, and the digits that it needs."""
-    level, *unsorted = least_squares(sample, factor, terms, n_kept)  # kept terms first, so that no other masks them
-    w = np.array(unsorted)[np.argsort(terms)]
-    terms = sorted(terms)
-    columns = np.array(terms, np.intp) + 1
+def _in_units(sample: Sample, fit: _Fit) -> _Sum:
     scale = float(sample.spread[-1])
-    coef = w * scale / sample.spread[columns]
-    expr, intercept, digits = linear_sum(
-        [sample.terms[j] for j in terms],
-        coef,
-        sample.mean[columns],
-        sample.spread[columns],
-        float(sample.mean[-1] + level * scale),
-        scale,
-    )
-    ones = sample.whole[:, 0]
-    errors = (
-        sample.whole[:, -1]
-        - sample.whole[:, columns] @ w
-        - ones * (sample.offset[-1] + level - sample.offset[columns] @ w)
-    )
-    fields = {
-        "terms": tuple(sample.labels[j] for j in terms),
-        "coef": tuple(coef.tolist()),
-        "intercept": intercept,
-        "importances": tuple(np.abs(w).tolist()),
-        "effects": _effects(sample, terms, w),
-        "delta2": _delta2(sample, float(errors @ errors / sample.count)),
-    }
+    means = sample.mean[fit.columns]
+    spreads = sample.spread[fit.columns]
+    coef = fit.w * scale / spreads
+    level = float(sample.mean[-1] + fit.level * scale)
+    expr, intercept, digits = linear_sum([sample.terms[j] for j in fit.terms], coef, means, spreads, level, scale)
     if not sample.fit_intercept:
-        digits = _digits_about_zero(sample, w)
-    return fields, expr, digits
+        digits = max(digits, _digits_about_zero(sample, fit.w))
+    return _Sum(coef, intercept, expr, digits)
+
+# %% ../../nbs/06_sorting/03_selection.ipynb #bc457074
+def _room(max_terms: int | None, n_terms: int, n_kept: int) -> int:
+    """The most terms that a model may have beside the kept ones."""
+    if max_terms is None:
+        return n_terms - n_kept
+    check_scalar(max_terms, "max_terms", Integral, min_val=0)
+    if max_terms < n_kept:
+        raise ValueError(f"max_terms={max_terms} has no room for the {n_kept} terms in keep.")
+    return int(max_terms) - n_kept
 
 
 def _check_kept(sample: Sample, kept: Sequence[int]) -> None:
@@ -246,19 +269,11 @@ def _check_kept(sample: Sample, kept: Sequence[int]) -> None:
             f"keep names {sample.labels[blurred[0]]!r}, which rounding cannot tell from a combination of the kept "
             "terms before it. Centre its columns first, or leave it out."
         )
-    if labels := [sample.labels[j] for j in redundant]:
+    if redundant:
+        labels = [sample.labels[j] for j in redundant]
         idle = "constant" if sample.fit_intercept else "zero"
         message = f"The kept terms {labels} are {idle}, or repeat other kept terms, so their coefficients are 0."
         warnings.warn(message, DataWarning, stacklevel=2)
-
-
-def _kept(keep: Any, terms: Mapping[str, Expr]) -> list[int]:
-    wanted = [] if keep is None else [keep] if isinstance(keep, str) else list(keep)
-    for label in wanted:
-        if label not in terms:
-            near = get_close_matches(str(label), list(terms), n=5, cutoff=0.3) or list(terms)[:5]
-            raise ValueError(f"keep names {label!r}, which is not a term of the basis. It has terms such as {near}.")
-    return [j for j, label in enumerate(terms) if label in wanted]
 
 # %% ../../nbs/06_sorting/03_selection.ipynb #c778eaa4
 class SortingRegressor(SelectedModel):
@@ -267,7 +282,7 @@ class SortingRegressor(SelectedModel):
     degree: int
     basis: Basis | None
     max_terms: int | None
-    keep: Any
+    keep: Columns
     fit_intercept: bool = True
     _floors: ClassVar[bool] = True  # a target that rests on zero is kept from going below it
 
@@ -275,7 +290,7 @@ class SortingRegressor(SelectedModel):
         """Structures of up to `max_size` free terms, with the best `few` of each size if it can tell."""
         raise NotImplementedError
 
-    def _criterion(self, groups: Any = None) -> Criterion:
+    def _criterion(self, groups: ArrayLike | None = None) -> Criterion:
         return as_criterion(self.criterion, self.cv, groups)
 
     def _check(self, table: Table, terms: Mapping[str, Expr], kept: Sequence[int], max_size: int) -> None:
@@ -284,10 +299,11 @@ class SortingRegressor(SelectedModel):
     def _streams(self) -> bool:
         """Whether the moments of the whole sample are all that the search needs."""
         criterion = self._criterion()
-        return self.cv is None and all(each.counts_terms for each in getattr(criterion, "members", [criterion]))
+        members = getattr(criterion, "members", [criterion])
+        return self.cv is None and all(member.counts_terms for member in members)
 
     @timed
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: ArrayLike | None = None, groups: ArrayLike | None = None) -> Self:
         """Choose and fit a model for each target. Weights are frequencies; `groups` are held out whole.
 
         A memory map or a Dask table is read in chunks, as by `fit_chunks`.
@@ -296,7 +312,7 @@ class SortingRegressor(SelectedModel):
             if groups is not None:
                 raise ValueError("A Dask table is read in chunks, which cannot hold groups out. Compute it first.")
             return self._fit_chunks(Partitions(X, y, sample_weight))
-        mapped = isinstance(X, np.memmap) and X.ndim == 2 and X.size > 2**21
+        mapped = isinstance(X, np.memmap) and X.ndim == 2 and X.size > CHUNK_CELLS
         if mapped and y is not None and groups is None and self._streams():
             return self._fit_chunks(Slices(X, y, sample_weight))
         table = counted(screened(read_table(X, y, sample_weight)))
@@ -316,11 +332,11 @@ class SortingRegressor(SelectedModel):
         return self
 
     @timed
-    def fit_chunks(self, chunks: Iterable[Any]) -> Self:
+    def fit_chunks(self, chunks: Iterable[Chunk]) -> Self:
         """Fit on a table given as pieces, each `(X, y)` or `(X, y, sample_weight)`. One is held at a time."""
         return self._fit_chunks(chunks)
 
-    def _fit_chunks(self, chunks: Iterable[Any]) -> Self:
+    def _fit_chunks(self, chunks: Iterable[Chunk]) -> Self:
         if not self._streams():
             names = [name for name, criterion in CRITERIA.items() if criterion.counts_terms]
             raise ValueError(
@@ -344,45 +360,51 @@ class SortingRegressor(SelectedModel):
     ) -> None:
         if not isinstance(self.fit_intercept, bool | np.bool_):
             raise TypeError(f"fit_intercept must be True or False, not {self.fit_intercept!r}.")
-        kept = _kept(self.keep, terms)
-        if self.max_terms is not None and check_scalar(self.max_terms, "max_terms", Integral, min_val=0) < len(kept):
-            raise ValueError(f"max_terms={self.max_terms} has no room for the {len(kept)} terms in keep.")
-        max_size = (len(terms) if self.max_terms is None else int(self.max_terms)) - len(kept)
+        kept = kept_terms(self.keep, terms, table.inputs)
+        max_size = _room(self.max_terms, len(terms), len(kept))
         self._check(table, terms, kept, max_size)
         results = []
         for sample, splits in samples:
             _check_kept(sample, kept)
-            results.append(
-                self._select(
-                    Problem(sample, splits, kept, distinct_terms(sample, kept), table.inputs), criterion, max_size
-                )
-            )
+            problem = Problem(sample, splits, kept, distinct_terms(sample, kept), table.inputs)
+            results.append(self._select(problem, criterion, max_size))
         selections, sums, digits = zip(*results)
         formula = Formula(table.inputs, tuple(zip(table.targets, sums)), len(sums), max(digits))
         self._finish(table, formula)
         self.selections_ = selections
 
     def _select(self, problem: Problem, criterion: Criterion, max_size: int) -> tuple[Selection, Expr, int]:
+        """The record of one target's search, its model, and the digits to print that with."""
         first, second, few = stages(criterion)
         objective = bind(first, problem)
         found = self._search(objective, min(max_size, objective.max_size), few) or [(np.inf, ())]
         ranked = objective.best_first(found)
-        by_size = groupby(sorted(ranked, key=lambda entry: len(entry[1])), lambda entry: len(entry[1]))
-        path = _rows(problem, objective, [next(entries) for _, entries in by_size])
+        path = _rows(problem, objective, _first_of_each_size(ranked))
         top = ranked[:few]
         if second is not None:
             objective = bind(second, problem)
             top = objective.best_first((objective.score(structure), structure) for _, structure in top)
+
+        _, winner = top[0]
         sample = problem.sample
-        (factor,) = sample.factors([None if self.refit or not problem.splits else problem.splits[0][0]])
-        fields, expr, digits = _fitted(sample, factor, _terms(problem, top[0]), len(problem.kept))
+        factor = sample.whole
+        if problem.splits and not self.refit:
+            fitting_rows, _ = problem.splits[0]
+            (factor,) = sample.factors([fitting_rows])
+        fit = _fitted(sample, factor, _terms(problem, winner), len(problem.kept))
+        model = _in_units(sample, fit)
         selection = Selection(
+            terms=tuple(sample.labels[j] for j in fit.terms),
+            coef=tuple(model.coef.tolist()),
+            intercept=model.intercept,
+            importances=tuple(np.abs(fit.w).tolist()),
             criterion=criterion.name,
             path_criterion=first.name,
             path=path,
             top=_rows(problem, objective, top),
             n_rows=sample.count,
             n_candidates=len(sample.terms),
-            **fields,
+            delta2=_delta2(sample, fit),
+            effects=_effects(sample, fit),
         )
-        return selection, expr, digits
+        return selection, model.expr, model.digits
