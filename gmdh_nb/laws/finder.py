@@ -6,80 +6,117 @@
 __all__ = ['Law', 'LawFinder']
 
 # %% ../../nbs/09_laws/03_finder.ipynb #6cba2537
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from ..data.inputs import Floats, Rows, Table
 from ..data.tags import tagged
-from ..engine.criteria import Criterion, SequentialPair, as_criterion
+from ..engine.criteria import CRITERIA, Criterion, SequentialPair
 from ..engine.moments import Sample, triangle
 from ..engine.objective import Found, Objective, Problem
-from ..engine.projection import Fold, Projection
-from ..engine.solving import standard_errors
+from ..engine.projection import Fold, Projection, model_columns
+from ..engine.solving import regress, standard_errors
 from ..engine.splits import Split, dealt, variance_ranks
+from ..engine.work import out_of_time
 from ..estimators.base import Scored, Summary
 from ..formula.expressions import Expr, evaluate
 from .balance import RULES, altered
-from .misfit import MOST_ROWS, lack_of_fit, warn_of_misfit
+from .misfit import lack_of_fit, thinned, warn_of_misfit
 from ..sorting.multistage import search_within
 from ..sorting.selection import Selection, SortingRegressor
 from ..terms.bases import Basis
 
 # %% ../../nbs/09_laws/03_finder.ipynb #bc4901f6
+_EXACT = 1e-20  # a mean square of standardised residuals that is only rounding
+_FLOORS = (1e12, 1, 0.1, 0.01, 0.001)  # c^2, over the mean square of the fit; the first makes the variance constant
+_CLEAR_GAIN = 8  # in deviance, which is a likelihood ratio of 55
+
+
+def _values(law: Expr, X: Floats) -> Floats:
+    return np.broadcast_to(evaluate(law, X.T), len(X))  # a constant law gives one number
+
+
 def _relative_weights(sample: Sample, law: Expr) -> Floats | None:
     """Weights for noise that grows with the signal, if the residuals clearly show such noise."""
-    fitted = np.broadcast_to(evaluate(law, sample.X.T), sample.y.shape) / sample.spread[-1]
+    fitted = _values(law, sample.X) / sample.spread[-1]
     squares = (sample.y / sample.spread[-1] - fitted) ** 2
-    weights = np.ones(len(squares)) if sample.weights is None else sample.weights
-    if weights @ squares < 1e-20 * sample.count or not np.ptp(fitted):
+    counts = np.ones(len(squares)) if sample.weights is None else sample.weights
+    if counts @ squares < _EXACT * sample.count or not np.ptp(fitted):
         return None
-    variances = fitted**2 + np.array([[1e12], [1], [0.1], [0.01], [0.001]]) * np.average(fitted**2, weights=weights)
-    deviances = sample.count * np.log((squares / variances) @ weights) + np.log(variances) @ weights
-    if deviances.min() > deviances[0] - 8:
+    floors = np.array(_FLOORS) * np.average(fitted**2, weights=counts)
+    variances = fitted**2 + floors[:, None]  # [floor, row]
+    deviances = sample.count * np.log((squares / variances) @ counts) + np.log(variances) @ counts
+    if deviances.min() > deviances[0] - _CLEAR_GAIN:
         return None
-    weights = weights / variances[deviances.argmin()]
-    result: Floats = weights * sample.count / weights.sum()
-    return result
+    weights: Floats = counts / variances[deviances.argmin()]
+    scaled: Floats = weights * sample.count / weights.sum()
+    return scaled
 
 # %% ../../nbs/09_laws/03_finder.ipynb #4d8b26d3
-def _errors_of(sample: Sample, terms: list[int]) -> Floats:
-    places = np.array([-1, *terms]) + 1
-    columns, y = sample.whole[:, places], sample.whole[:, -1]
-    errors = standard_errors(columns, y - columns @ np.linalg.lstsq(columns, y)[0], sample.count)
-    result: Floats = (errors * sample.spread[-1] / sample.spread[places])[1:]
-    return result
+_N_RESAMPLES = 24
+_N_BLOCKS = 10
+_LEFT_OUT = 0.3  # of the blocks, in each resample
+_MOST_INFLATION = 1e100  # stands for infinity, which an exact fit would multiply by zero
+
+
+def _standard_errors(sample: Sample, terms: list[int]) -> Floats:
+    """Of the terms' coefficients, in the user's units."""
+    places = model_columns(sample, terms)
+    columns = sample.whole[:, places]
+    y = sample.whole[:, -1]
+    residuals = y - columns @ regress(columns, y)
+    errors: Floats = standard_errors(columns, residuals, sample.count) * sample.spread[-1] / sample.spread[places]
+    return errors[1:] if sample.fit_intercept else errors
 
 
 def _misfit(sample: Sample, ranks: Rows, terms: list[int], law: Expr, inputs: Sequence[str]) -> str:
-    distinct = np.unique(ranks, return_index=True)[1]
-    rows = distinct[:: -(-len(distinct) // MOST_ROWS)]
+    """Identical rows, which share a rank, are tested as one row with their total weight."""
+    _, distinct = np.unique(ranks, return_index=True)
+    rows = distinct[thinned(len(distinct))]
     X = sample.X[rows]
     roots = np.sqrt(np.bincount(ranks, sample.weights)[ranks[rows]])
-    slopes = sample.columns(rows, weighted=False)[:, np.array([-1, *terms]) + 1] * roots[:, None]
-    return lack_of_fit(X, sample.y[rows], evaluate(law, X.T) + np.zeros(len(X)), slopes, roots, inputs)
+    slopes = sample.columns(rows, weighted=False)[:, model_columns(sample, terms)] * roots[:, None]
+    return lack_of_fit(X, sample.y[rows], _values(law, X), slopes, roots, inputs, constant=not sample.fit_intercept)
+
+
+def _resamples(sample: Sample, ranks: Rows) -> Iterator[Floats]:
+    """The factor of each resample."""
+    blocks = sample.factors([rows for _, rows in dealt(ranks, _N_BLOCKS)])
+    n_left_out = int(_LEFT_OUT * len(blocks))
+    rng = np.random.default_rng(0)
+    for _ in range(_N_RESAMPLES):
+        taken = rng.permutation(len(blocks))[n_left_out:]
+        yield np.vstack([blocks[k] for k in taken])
 
 
 def _stability(problem: Problem, ranks: Rows, finalists: Sequence[Sequence[str]]) -> dict[str, float]:
-    sample, _, kept, free, _ = problem
-    places = {sample.labels[j]: j for j in free}
-    used = sorted({places[label] for terms in finalists for label in terms if label in places})
+    """For each term of some resample's winner, the share of the winners that have it."""
+    sample = problem.sample
+    named = {label for terms in finalists for label in terms}
+    used = [j for j in problem.free if sample.labels[j] in named]
     structures = [tuple(k for k, j in enumerate(used) if sample.labels[j] in terms) for terms in finalists]
-    folds = dealt(ranks, 10)
-    blocks = sample.factors([rows for _, rows in folds])
-    rng = np.random.default_rng(0)
-    wins: list[str] = []
-    for _ in range(24):
-        factor = np.vstack([blocks[k] for k in rng.permutation(len(blocks))[int(0.3 * len(blocks)) :]])
+    sizes = [len(structure) for structure in structures]
+    wins: Counter[str] = Counter()
+    for factor in _resamples(sample, ranks):
         n = float(factor[:, 0] @ factor[:, 0])
-        projection = Projection(sample, [Fold(triangle(factor), factor[:0], 1 / n)], kept, used)
-        inflation = as_criterion("structure").inflation(n, len(kept), len(free)).clip(max=1e100)
-        keys = [(projection.settle(s)[0] * inflation[len(s)], len(s), k) for k, s in enumerate(structures)]
-        wins += finalists[min(keys)[2]]
-    return {label: wins.count(label) / 24 for label in sample.labels if label in wins}
+        fold = Fold(triangle(factor), carried=factor[:0], on_fit=1 / n)
+        projection = Projection(sample, [fold], problem.kept, used)
+        squares = [projection.settle(structure)[0] for structure in structures]
+        inflation = CRITERIA["structure"].inflation(n, len(problem.kept), len(problem.free), sample.fit_intercept)
+        scores = inflation[sizes].clip(max=_MOST_INFLATION) * squares
+        winner = np.lexsort((sizes, scores))[0]  # a tie goes to the smaller
+        wins.update(finalists[winner])
+    return {label: wins[label] / _N_RESAMPLES for label in sample.labels if label in wins}
+
+# %% ../../nbs/09_laws/03_finder.ipynb #2ea3e2c8
+_N_FINALISTS = 20
+_RIVAL_GAP = 6
 
 
 @dataclass(frozen=True)
@@ -92,17 +129,99 @@ class Law(Selection):
     relative: bool
     misfit: str = ""
 
-# %% ../../nbs/09_laws/03_finder.ipynb #2ea3e2c8
-def _law_text(target: str, law: Law) -> str:
-    shares = [dict(law.stability).get(term, 0.0) for term in law.terms]
-    table = pd.DataFrame(
-        {"coefficient": law.coef, "standard error": law.standard_errors, "stability": shares}, law.terms
+
+class _Choice(NamedTuple):
+    selection: Selection
+    expr: Expr
+    digits: int
+
+
+def _gaps(evidence: Selection, terms: tuple[str, ...]) -> list[Scored]:
+    """The structures that a search reported, the best first, each with its criterion less that of these terms."""
+    values = {row.terms: row.criterion for row in (*evidence.top, *evidence.path)}
+    level = values.get(terms, evidence.top[0].criterion)
+    # Two exact fits both score minus infinity, which cannot be subtracted.
+    return sorted(Scored(0.0 if value == level else value - level, other) for other, value in values.items())
+
+
+def _law(problem: Problem, choice: _Choice, evidence: Selection, relative: bool) -> Law:
+    """The choice with its doubts. `evidence` is the record of a search by the structure criterion."""
+    sample = problem.sample
+    labels = choice.selection.terms
+    terms = [sample.labels.index(label) for label in labels]
+    ranks = variance_ranks(sample.X, sample.y, sample.weights)
+    gaps = _gaps(evidence, labels)
+    finalists = [row.terms for row in gaps[:_N_FINALISTS]]
+    rivals = [row for row in gaps if row.criterion < _RIVAL_GAP and not set(row.terms).issuperset(labels)]
+    return Law(
+        **vars(choice.selection),
+        standard_errors=tuple(_standard_errors(sample, terms).tolist()),
+        stability=tuple(_stability(problem, ranks, finalists).items()),
+        rivals=tuple(rivals),
+        relative=relative,
+        misfit=_misfit(sample, ranks, terms, choice.expr, problem.inputs),
     )
-    rivals = "; ".join(str(list(terms)) for _, terms in law.rivals) or "none"
+
+
+def _shares(law: Law) -> pd.Series:
+    """The stability of the law's own terms, then of any others."""
+    return pd.Series(dict.fromkeys(law.terms, 0.0) | dict(law.stability), dtype=float)
+
+
+def _rivals(law: Law) -> pd.DataFrame:
+    return pd.DataFrame([(row.criterion, list(row.terms)) for row in law.rivals], columns=["gap", "terms"])
+
+
+def _law_text(target: str, law: Law) -> str:
+    shares = _shares(law).to_numpy()[: len(law.terms)]
+    columns = {"coefficient": law.coef, "standard error": law.standard_errors, "stability": shares}
+    numbers = pd.DataFrame(columns, law.terms).to_string(float_format="{:.4g}".format) if law.terms else ""
+    rivals = "; ".join(str(list(row.terms)) for row in law.rivals) or "none"
     errors = "relative" if law.relative else "absolute"
     head = f"{target}: {len(law.terms)} of {law.n_candidates} terms, {errors} errors"
-    numbers = table.to_string(float_format="{:.4g}".format) if law.terms else ""
     return f"{head}\n{numbers}\nrivals: {rivals}\n{law.misfit}".rstrip()
+
+# %% ../../nbs/09_laws/03_finder.ipynb #a5d7ba1d
+_METHODS = ["structure", *RULES, "redefinition"]
+_LEAST_ROWS = 8  # distinct ones, for a method that splits them
+_ROWS_PER_TERM = 4
+_N_TOP = 10
+
+_Select = Callable[[Problem, Criterion, int], _Choice]  # a search, up to some size
+
+
+def _by_rule(method: str, problem: Problem, evidence: Selection, select: _Select) -> _Choice:
+    """The model on the path whose size a rule picks, with the rule's curve as its record."""
+    sample = problem.sample
+    path = [row.terms for row in evidence.path if row.criterion < np.inf] or [evidence.terms]
+    curve = RULES[method](problem, min(len(path) - 1, len(sample.y) // _ROWS_PER_TERM))
+    terms = [sample.labels.index(label) for label in path[curve.argmin()]]
+    choice = select(Problem(sample, splits=[], kept=terms, free=[]), CRITERIA["structure"], 0)
+    rows = tuple(map(Scored, curve.tolist(), path))
+    top = tuple(sorted(rows, key=lambda row: row.criterion))[:_N_TOP]
+    selection = replace(choice.selection, criterion=method, path_criterion=method, path=rows, top=top)
+    return choice._replace(selection=selection)
+
+
+def _found(method: str, problem: Problem, criterion: Criterion, max_size: int, select: _Select) -> tuple[Law, _Choice]:
+    """The law by this method. If time runs out before the method's own step is done, the first search stands."""
+    sample = problem.sample
+    first = select(problem, CRITERIA["structure"], max_size)
+    if method == "structure":
+        weights = _relative_weights(sample, first.expr)
+        if weights is not None and not out_of_time():
+            weighted = altered(problem, sample.X, sample.y, weights)
+            second = select(weighted, criterion, max_size)
+            if not out_of_time():
+                return _law(weighted, second, second.selection, relative=True), second
+    elif not out_of_time():
+        if method in RULES:
+            second = _by_rule(method, problem, first.selection, select)
+        else:
+            second = select(problem, criterion, max_size)
+        if not out_of_time():
+            return _law(problem, second, first.selection, relative=False), second
+    return _law(problem, first, first.selection, relative=False), first
 
 # %% ../../nbs/09_laws/03_finder.ipynb #13cc757d
 @tagged("law_finder")
@@ -125,6 +244,10 @@ class LawFinder(SortingRegressor):
         The most terms in the law, kept ones included.
     keep : sequence of str
         Terms that the law is known to have.
+    fit_intercept : bool
+        Give the law a constant. If False it has none, and lack of fit reports one that is missed.
+    max_time : float, optional
+        Seconds after which the fit stops with the best law so far by `"structure"`, warns, and sets `cut_short_`.
     progress : bool
         Show a progress bar for long work.
     """
@@ -143,6 +266,8 @@ class LawFinder(SortingRegressor):
         method: str = "structure",
         max_terms: int | None = None,
         keep: Sequence[str] = (),
+        fit_intercept: bool = True,
+        max_time: float | None = None,
         progress: bool = True,
     ) -> None:
         self.degree = degree
@@ -150,56 +275,34 @@ class LawFinder(SortingRegressor):
         self.method = method
         self.max_terms = max_terms
         self.keep = keep
+        self.fit_intercept = fit_intercept
+        self.max_time = max_time
         self.progress = progress
 
     def _streams(self) -> bool:
         return False
 
-    def _criterion(self, groups: Any = None) -> Criterion:
-        return (
-            SequentialPair("regularity", "symmetric_bias")
-            if self.method == "redefinition"
-            else as_criterion("structure")
-        )
+    def _criterion(self, groups: ArrayLike | None = None) -> Criterion:
+        if self.method == "redefinition":
+            return SequentialPair("regularity", "symmetric_bias")
+        return CRITERIA["structure"]
 
     def _check(self, table: Table, terms: Mapping[str, Expr], kept: Sequence[int], max_size: int) -> None:
-        if self.method not in (methods := ["structure", *RULES, "redefinition"]):
-            raise ValueError(f"method must be one of {methods}, not {self.method!r}.")
-        if self.method != "structure" and len(np.unique(table.X, axis=0)) < 8:
-            raise ValueError(
-                f"method={self.method!r} splits the rows, and needs 8 distinct ones (n_samples={len(table.X)})."
-            )
+        if self.method not in _METHODS:
+            raise ValueError(f"method must be one of {_METHODS}, not {self.method!r}.")
+        if self.method != "structure" and len(np.unique(table.X, axis=0)) < _LEAST_ROWS:
+            needs = f"needs {_LEAST_ROWS} distinct ones (n_samples={len(table.X)})"
+            raise ValueError(f"method={self.method!r} splits the rows, and {needs}.")
 
     def _search(self, objective: Objective, max_size: int, few: int) -> list[Found]:
         return search_within(objective, max_size, few)
 
+    def _choice(self, problem: Problem, criterion: Criterion, max_size: int) -> _Choice:
+        return _Choice(*super()._select(problem, criterion, max_size))
+
     def _select(self, problem: Problem, criterion: Criterion, max_size: int) -> tuple[Selection, Expr, int]:
-        structure = as_criterion("structure")
-        sample = problem.sample
-        evidence, expr, digits = super()._select(problem, structure, max_size)
-        weights = _relative_weights(sample, expr) if self.method == "structure" else None
-        plain, chosen = problem, evidence
-        if weights is not None:
-            problem = altered(problem, sample.X, sample.y, weights)
-            chosen, expr, digits = evidence, _, _ = super()._select(problem, structure, max_size)
-        elif self.method in RULES:
-            chosen, expr, digits = self._by_rule(problem, evidence)
-        elif self.method == "redefinition":
-            chosen, expr, digits = super()._select(problem, criterion, max_size)
-        rows = {terms: value for value, terms in (*evidence.top, *evidence.path)}
-        level = rows.get(chosen.terms, evidence.top[0][0])
-        gaps = sorted((0.0 if value == level else value - level, terms) for terms, value in rows.items())
-        terms = list(map(sample.labels.index, chosen.terms))
-        ranks = variance_ranks(sample.X, sample.y, problem.sample.weights)
-        law = Law(
-            **vars(chosen),
-            standard_errors=tuple(_errors_of(problem.sample, terms).tolist()),
-            stability=tuple(_stability(problem, ranks, [rival for _, rival in gaps[:20]]).items()),
-            rivals=tuple(Scored(gap, terms) for gap, terms in gaps if gap < 6 and not set(terms) >= set(chosen.terms)),
-            relative=problem is not plain,
-            misfit=_misfit(problem.sample, ranks, terms, expr, problem.inputs),
-        )
-        return law, expr, digits
+        law, choice = _found(self.method, problem, criterion, max_size, self._choice)
+        return law, choice.expr, choice.digits
 
     def _fit(
         self,
@@ -212,39 +315,27 @@ class LawFinder(SortingRegressor):
         for target, law in zip(table.targets, self.selections_):
             warn_of_misfit(target, law.misfit)
 
-    def _by_rule(self, problem: Problem, evidence: Selection) -> tuple[Selection, Expr, int]:
-        path = [terms for value, terms in evidence.path if value < np.inf] or [evidence.terms]
-        curve = RULES[self.method](problem, min(len(path) - 1, len(problem.sample.y) // 4))
-        rows = tuple(map(Scored, curve.tolist(), path))
-        terms = [problem.sample.labels.index(label) for label in path[curve.argmin()]]
-        chosen, expr, digits = super()._select(Problem(problem.sample, [], terms, []), as_criterion("structure"), 0)
-        top = tuple(sorted(rows, key=lambda row: row[0]))[:10]
-        return replace(chosen, criterion=self.method, path_criterion=self.method, path=rows, top=top), expr, digits
-
     @property
-    def lack_of_fit_(self) -> Any:
+    def lack_of_fit_(self) -> str | list[str]:
         """A sentence on any pattern that the law leaves in its residuals; empty if there is none."""
         return self._each(lambda k: self.selections_[k].misfit)
 
     @property
-    def standard_errors_(self) -> Any:
+    def standard_errors_(self) -> Floats | list[Floats]:
         """The standard error of each coefficient, if the structure is right."""
         return self._each(lambda k: np.array(self.selections_[k].standard_errors))
 
     @property
-    def stability_(self) -> Any:
+    def stability_(self) -> pd.Series | list[pd.Series]:
         """A Series of the share of resamples that choose each term: the law's own, then any others."""
-        laws = self.selections_
-        return self._each(lambda k: pd.Series(dict.fromkeys(laws[k].terms, 0.0) | dict(laws[k].stability), dtype=float))
+        return self._each(lambda k: _shares(self.selections_[k]))
 
     @property
     def rivals_(self) -> pd.DataFrame:
         """Other structures that the data cannot rule out: their `terms`, and the `gap` in the structure criterion."""
-        return self._stacked(
-            lambda k: pd.DataFrame([(g, list(t)) for g, t in self.selections_[k].rivals], columns=["gap", "terms"])
-        )
+        return self._stacked(lambda k: _rivals(self.selections_[k]))
 
     def summary(self) -> Summary:
         """The law with its standard errors, stability and rivals, as text."""
         parts = map(_law_text, self._targets, self.selections_)
-        return Summary("\n\n".join([f"LawFinder ({self.method})", *parts, repr(self.formula_)]))
+        return Summary("\n\n".join([f"{self._title()} ({self.method})", *parts, repr(self.formula_)]))

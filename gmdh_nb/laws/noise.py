@@ -7,35 +7,39 @@ __all__ = ['ideal_criterion', 'critical_variances', 'locus_of_minima']
 
 # %% ../../nbs/09_laws/00_noise.ipynb #31a6b8c4
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from ..data.inputs import as_targets
 from ..sorting.combinatorial import Combi
 from ..terms.bases import Basis
 
 # %% ../../nbs/09_laws/00_noise.ipynb #0bbe7767
-def _biases(X: Any, signal: Any, degree: int, basis: Basis | None) -> pd.DataFrame:
+def _biases(X: ArrayLike, signal: ArrayLike, degree: int, basis: Basis | None) -> pd.DataFrame:
     """The least squared error of each size on the noise-free target, and its terms."""
-    if not as_targets(signal)[2]:
+    values, _, flat = as_targets(signal)
+    if not flat:
         raise ValueError("signal must be one noise-free target, as a vector.")
-    rows = np.arange(len(signal))
-    path: pd.DataFrame = Combi(degree, basis=basis, cv=[(rows, rows)]).fit(X, signal).path_
+    rows = np.arange(len(values))
+    model = Combi(degree, basis=basis, cv=[(rows, rows)])  # checked on the rows that it is fitted to
+    path = model.fit(X, signal).path_
     return pd.DataFrame({"bias": len(rows) * path["criterion"], "terms": path["terms"]})
 
 
 def _ideal(biases: pd.DataFrame, variances: Sequence[float]) -> pd.DataFrame:
-    noise = as_targets(np.atleast_1d(variances), "variances")[0][:, 0]
+    column, _, _ = as_targets(np.atleast_1d(variances), "variances")
+    noise = column[:, 0]
     if (noise < 0).any():
         raise ValueError("variances cannot be negative.")
-    values = biases[["bias"]].to_numpy() + np.outer(biases.index + 1, noise)
+    n_coefficients = biases.index + 1
+    values = biases[["bias"]].to_numpy() + np.outer(n_coefficients, noise)
     return pd.DataFrame(values, biases.index, pd.Index(noise, name="variance"))
 
 
 def ideal_criterion(
-    X: Any, signal: Any, variances: Sequence[float], degree: int = 1, basis: Basis | None = None
+    X: ArrayLike, signal: ArrayLike, variances: Sequence[float], degree: int = 1, basis: Basis | None = None
 ) -> pd.DataFrame:
     """The expected squared distance of a fit from the noise-free `signal`, summed over the rows of `X`.
 
@@ -44,22 +48,28 @@ def ideal_criterion(
     return _ideal(_biases(X, signal, degree, basis), variances)
 
 # %% ../../nbs/09_laws/00_noise.ipynb #10b2bba6
-def critical_variances(X: Any, signal: Any, degree: int = 1, basis: Basis | None = None) -> pd.DataFrame:
+_ROUNDING = 1e-14  # of the empty model's bias
+
+
+def critical_variances(X: ArrayLike, signal: ArrayLike, degree: int = 1, basis: Basis | None = None) -> pd.DataFrame:
     """Each size that is best at some level of noise: its `terms`, and the variances it is best `above` and `below`."""
     biases = _biases(X, signal, degree, basis)
-    b = biases["bias"].to_numpy()
+    bias = biases["bias"].to_numpy()
     sizes = [0]
     limits = [np.inf]
-    while len(drops := (b[sizes[-1]] - b[sizes[-1] + 1 :]) / np.arange(1, len(b) - sizes[-1])):
-        if drops.max() <= 1e-14 * b[0]:
+    while sizes[-1] < len(bias) - 1:
+        size = sizes[-1]
+        larger = np.arange(size + 1, len(bias))
+        crossings = (bias[size] - bias[larger]) / (larger - size)
+        if crossings.max() <= _ROUNDING * bias[0]:
             break
-        limits.append(drops.max())
-        sizes.append(sizes[-1] + 1 + int(drops.argmax()))
+        limits.append(crossings.max())
+        sizes.append(int(larger[crossings.argmax()]))
     return biases.loc[sizes, ["terms"]].assign(above=[*limits[1:], 0.0], below=limits)
 
 # %% ../../nbs/09_laws/00_noise.ipynb #b47e3d92
 def locus_of_minima(
-    X: Any, signal: Any, variances: Sequence[float], degree: int = 1, basis: Basis | None = None
+    X: ArrayLike, signal: ArrayLike, variances: Sequence[float], degree: int = 1, basis: Basis | None = None
 ) -> pd.DataFrame:
     """For each noise variance, the `size`, `criterion` and `terms` at the minimum of the ideal criterion."""
     biases = _biases(X, signal, degree, basis)

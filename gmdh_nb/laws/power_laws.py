@@ -7,33 +7,43 @@ __all__ = ['PowerLaw']
 
 # %% ../../nbs/09_laws/04_power_laws.ipynb #348089f9
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import permutations
 from numbers import Integral
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import check_scalar
 
 from ..data.copies import counted
-from ..data.inputs import Floats, Table, as_given, one_target, read_table
+from ..data.inputs import Floats, Rows, Table, as_given, one_target, read_table
 from ..data.sampling import rarity, sampled
 from ..data.slips import screened
 from ..data.tags import tagged
-from ..engine.solving import standard_errors
+from ..engine.grams import gram
+from ..engine.solving import regress, solve, standard_errors
 from ..engine.splits import variance_ranks
-from ..engine.work import shown, track
+from ..engine.work import out_of_time, timed, track
 from ..estimators.base import FormulaRegressor, Summary, as_shares, by_term
+from ..estimators.plots import labelled_axes
 from ..formula.exports import render, text_dialect, text_name
 from ..formula.expressions import Expr, evaluate, product, total, var, variables_in
 from ..formula.formulas import Formula
 from ..formula.scaling import scaler_of
-from .misfit import MOST_ROWS, lack_of_fit, warn_of_misfit
+from .misfit import cleared, lack_of_fit, thinned, warn_of_misfit
 from ..sorting.multistage import Multi
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 # %% ../../nbs/09_laws/04_power_laws.ipynb #bf5ae22b
+_ROUNDING = 1e-13  # a column that varies by less than this share of its size is constant
+_EXACT = 1e-22  # of the target's sum of squares: smaller errors are rounding, and tie
+_TINY = 1e-300  # keeps a logarithm or a pivot finite
+
+
 class _Fit(NamedTuple):
     powers: Floats  # [product, input]
     coef: Floats
@@ -47,171 +57,290 @@ class _Logs:
 
     def __init__(self, X: Floats, y: Floats, weights: Floats, counts: Floats, n_logs: int = 0) -> None:
         """A row stands for `counts` rows, and one with none is left out. The last `n_logs` columns are logarithms."""
-        self.n_plain = X.shape[1] - n_logs
-        is_log = np.arange(X.shape[1]) >= X.shape[1] - n_logs
-        self.signed = (X.min(axis=0) < 0) | is_log  # judged on all rows
-        self.odd = np.flatnonzero((X.min(axis=0) <= 0) | is_log)
+        self.width = X.shape[1]
+        self.n_plain = self.width - n_logs
+        is_log = np.arange(self.width) >= self.n_plain
+        lowest = X.min(axis=0)  # of all rows, since the law must be defined on those that are left out too
+        self.signed = (lowest < 0) | is_log  # these take only whole powers
+        self.unsigned = ~self.signed
+        self.restricted = np.flatnonzero((lowest <= 0) | is_log)  # these take no negative ones
         rows = np.flatnonzero(counts)
         X = X[rows]
-        y = y[rows]
         weights = weights[rows]
         counts = counts[rows] / counts[rows].mean()
-        logs = np.log(np.abs(X), out=np.zeros(X.shape), where=X != 0)
-        self.centres = logs.sum(axis=0) / np.maximum((X != 0).sum(axis=0), 1)
-        self.logs = (logs - self.centres) * (X != 0)
-        self.signs = np.sign(X[:, self.odd])
-        self.varying = (np.ptp(X, axis=0) > 1e-13 * np.abs(X).max(axis=0)) & ~is_log
+        nonzero = X != 0
+        logs = np.log(np.abs(X), out=np.zeros(X.shape), where=nonzero)
+        self.centres = logs.sum(axis=0) / np.maximum(nonzero.sum(axis=0), 1)
+        self.logs = np.where(nonzero, logs - self.centres, 0)
+        self.signs = np.sign(X[:, self.restricted])
+        self.varying = (np.ptp(X, axis=0) > _ROUNDING * np.abs(X).max(axis=0)) & ~is_log
         self.weights = weights * np.sqrt(counts)
-        self.y = y * self.weights
-        self.price = math.log(len(y)) + 2 * math.log(1 + self.varying.sum())  # of a parameter
+        self.y = y[rows] * self.weights
+        self.exact_squares = max(_EXACT * (self.y @ self.y), _TINY)
+        self.price = math.log(len(rows)) + 2 * math.log(1 + self.varying.sum())  # of a parameter
         self.jacobian = 2 * float(counts @ np.log(weights))  # makes absolute and relative errors comparable
 
     def products(self, powers: Floats) -> Floats:
+        """[row, product], weighted."""
         values: Floats = np.exp(self.logs @ powers.T) * self.weights[:, None]
-        for signs, j in zip(self.signs.T, self.odd):
+        for signs, j in zip(self.signs.T, self.restricted):
             values *= signs[:, None] ** powers[:, j]
         return values
 
     def free(self, powers: Floats) -> NDArray[np.bool_]:
-        result: NDArray[np.bool_] = (powers != 0) & ~self.signed
+        """Which powers can be refined."""
+        result: NDArray[np.bool_] = np.logical_and(powers, self.unsigned)
         return result
 
-    def _n_parameters(self, powers: Floats) -> int:
+    def n_parameters(self, powers: Floats) -> int:
         """A logarithm has nothing to fit, but beside a power of the same input it only bends that power."""
-        plain, logs = powers[:, : self.n_plain], powers[:, self.n_plain :]
-        return int(len(powers) + np.count_nonzero(plain) + (np.count_nonzero(plain * logs) if logs.size else 0))
-
-    def solve(self, powers: Floats) -> _Fit:
-        """The best coefficients for these powers."""
-        columns = self.products(powers)
-        n = len(self.y)
-        norms = np.sqrt(np.einsum("ij,ij->j", columns, columns))
-        k = self._n_parameters(powers)
-        sound = np.isfinite(norms).all() and norms.all() and np.abs(powers).max() < 12
-        if not sound or k > max(n - 2, 1):
-            return _Fit(powers, np.zeros(len(powers)), np.zeros_like(columns), self.y, math.inf)
-        coef = np.linalg.lstsq(columns / norms, self.y, rcond=1e-9)[0] / norms
-        errors = self.y - columns @ coef
-        squares = max(errors @ errors, 1e-22 * (self.y @ self.y), 1e-300)
-        charge = k * self.price * n / max(int(n - k - 1), 1)
-        return _Fit(powers, coef, columns, errors, n * math.log(squares) - self.jacobian + charge)
+        plain = powers[:, : self.n_plain]
+        count = len(powers) + np.count_nonzero(plain)
+        if self.n_plain < self.width:
+            count += np.count_nonzero(plain * powers[:, self.n_plain :])
+        return int(count)
 
     def slopes(self, fit: _Fit) -> Floats:
         """The output's derivatives by the coefficients, then by the free powers."""
-        k, j = np.nonzero(self.free(fit.powers))
-        return np.hstack([fit.columns, fit.columns[:, k] * fit.coef[k] * self.logs[:, j]])
+        k, j = self.free(fit.powers).nonzero()
+        by_powers = fit.columns.take(k, axis=1) * fit.coef[k] * self.logs.take(j, axis=1)
+        return np.concatenate([fit.columns, by_powers], axis=1)
 
-    def refine(self, powers: Floats, steps: int = 30) -> _Fit:
-        """Damped Gauss-Newton steps on the powers, solving for the coefficients at each."""
-        fit = self.solve(powers)
-        damping = 1e-6
-        for _ in range(steps if self.free(powers).any() and fit.criterion < math.inf else 0):
-            J = self.slopes(fit)
-            free = self.free(fit.powers)
-            gram = J.T @ J
-            moved = fit.powers.copy()
-            step = np.linalg.solve(gram + np.diag(damping * gram.diagonal() + 1e-300), J.T @ fit.errors)[len(powers) :]
-            moved[free] += step / np.abs(step).max(initial=1)
-            trial = self.solve(moved)
-            gain = fit.criterion - trial.criterion
-            fit, damping = (trial, max(damping / 10, 1e-12)) if gain > 0 else (fit, damping * 30)
-            if abs(gain) < 0.03 / steps or damping > 10:
-                break
+    def power_errors(self, fit: _Fit) -> Floats:
+        """The standard errors of the free powers."""
+        return standard_errors(self.slopes(fit), fit.errors, len(self.y))[len(fit.coef) :]
+
+# %% ../../nbs/09_laws/04_power_laws.ipynb #9e20f48d
+_MAX_POWER = 12
+_CUTOFF = 1e-9  # products that are dependent to this share count as one
+_FIRST_DAMPING = 1e-6
+_LEAST_DAMPING = 1e-12
+_MOST_DAMPING = 10
+_EASING = 10  # divides the damping after a success
+_BRAKING = 30  # multiplies it after a failure
+_TOLERANCE = 0.03  # stop if all the steps allowed, at the last one's gain, would gain less
+_TRIAL_STEPS = 10
+_USUAL_STEPS = 30
+_FINAL_STEPS = 100
+
+
+def _fitted(table: _Logs, powers: Floats) -> _Fit:
+    """The best coefficients for these powers. The criterion is infinite if they cannot be used."""
+    columns = table.products(powers)
+    n = len(table.y)
+    k = table.n_parameters(powers)
+    sizes = np.einsum("ij,ij->j", columns, columns).tolist()
+    defined = all(0 < size < math.inf for size in sizes)
+    if not (defined and np.abs(powers).max() < _MAX_POWER and k <= max(n - 2, 1)):
+        return _Fit(powers, np.zeros(len(powers)), np.zeros_like(columns), table.y, math.inf)
+    coef = regress(columns, table.y, _CUTOFF)
+    errors = table.y - columns @ coef
+    squares = max(errors @ errors, table.exact_squares)
+    charge = k * table.price * n / max(n - k - 1, 1)
+    return _Fit(powers, coef, columns, errors, n * math.log(squares) - table.jacobian + charge)
+
+
+def _stepped(table: _Logs, fit: _Fit, damping: float) -> Floats:
+    """The powers after one step, in which none moves by more than 1."""
+    slopes = table.slopes(fit)
+    moments = gram(slopes)
+    ridge = damping * moments.diagonal() + _TINY
+    step = solve(moments, slopes.T @ fit.errors, ridge)[len(fit.coef) :]
+    powers = fit.powers.copy()
+    powers[table.free(fit.powers)] += step / np.abs(step).max(initial=1)
+    return powers
+
+
+def _refined(table: _Logs, powers: Floats, n_steps: int = _USUAL_STEPS) -> _Fit:
+    """The best fit near these powers."""
+    fit = _fitted(table, powers)
+    if fit.criterion == math.inf or not table.free(powers).any():
         return fit
+    damping = _FIRST_DAMPING
+    for step in range(n_steps):
+        if step and out_of_time():
+            break
+        trial = _fitted(table, _stepped(table, fit, damping))
+        gain = fit.criterion - trial.criterion
+        if gain > 0:
+            fit = trial
+            damping = max(damping / _EASING, _LEAST_DAMPING)
+        else:
+            damping *= _BRAKING
+        if abs(gain) < _TOLERANCE / n_steps or damping > _MOST_DAMPING:
+            break
+    return fit
 
 # %% ../../nbs/09_laws/04_power_laws.ipynb #04c7134e
-def _best(fits: Any) -> _Fit:
-    best: _Fit = min(fits, key=lambda fit: round(fit.criterion, 6))
-    return best
+_SEED_POWER = 0.01  # changes a product little, but is not zero, and so is refined
+_N_MOVES = 2  # powers to try dropping, and to try adding
+_LEAST_GAIN = 1e-3  # in the criterion, for a neighbour to count as better
+_NOTHING_NEW = 1e-12  # of a candidate's sum of squares: keeps rounding from looking promising
 
 
-def _promising(table: _Logs, fit: _Fit, directions: Floats, count: int) -> list[int]:
-    Q = np.linalg.qr(table.slopes(fit))[0]
-    rest = directions - Q @ (Q.T @ directions)
-    gains = (fit.errors @ rest) ** 2 / ((rest**2).sum(axis=0) + 1e-12 * (directions**2).sum(axis=0))
-    return [int(k) for k in np.argsort(-gains, kind="stable")[:count] if gains[k] > 0]
+def _best(fits: Iterable[_Fit]) -> _Fit:
+    return min(fits, key=lambda fit: round(fit.criterion, 6))  # rounded, so that ties go to the first
 
 
-def _with(powers: Floats, k: int, j: int, value: float) -> Floats:
+def _n_products(powers: Floats) -> int:
+    """The constant is not counted."""
+    return int(powers.any(axis=1).sum())
+
+
+def _with_constant(powers: Floats) -> Floats:
+    if _n_products(powers) < len(powers):
+        return powers
+    return np.vstack([powers, np.zeros(powers.shape[1])])
+
+
+def _with_power(powers: Floats, k: int, j: int, value: float) -> Floats:
     changed = powers.copy()
     changed[k, j] = value
     return changed
 
 
-def _neighbours(table: _Logs, fit: _Fit, max_products: int) -> Iterator[Floats]:
+def _promising(table: _Logs, fit: _Fit, candidates: Floats, count: int) -> list[int]:
+    """The places of the most promising among some [product, input] powers."""
+    columns = table.products(candidates)
+    rest = cleared(columns, np.linalg.qr(table.slopes(fit)).Q)
+    sizes = (rest**2).sum(axis=0) + _NOTHING_NEW * (columns**2).sum(axis=0)
+    gains = (fit.errors @ rest) ** 2 / sizes
+    return [int(k) for k in np.argsort(-gains, kind="stable")[:count] if gains[k] > 0]
+
+
+def _smaller(table: _Logs, fit: _Fit) -> Iterator[Floats]:
+    """The structure without each whole power, each of its least significant free ones, or each product."""
     powers = fit.powers
-    places = np.argwhere(fit.powers)
     errors = np.full(powers.shape, np.inf)
-    errors[table.free(powers)] = standard_errors(table.slopes(fit), fit.errors, len(table.y))[len(powers) :]
-    weakest = np.argsort((np.abs(powers) / errors)[powers != 0], kind="stable")
-    yield from (_with(powers, k, j, 0) for k, j in places[weakest[: 2 + np.count_nonzero(powers[:, table.signed])]])
-    yield from (np.delete(powers, k, 0) for k in range(len(powers)) if len(powers) > 1)
-    if powers.any(axis=1).all():
-        yield np.vstack([powers, 0 * powers[0]])
-    growing = powers.any(axis=1) | (powers.any(axis=1).sum() < max_products)
-    values = [(1.0, 2.0) if signed else (1.0,) if j in table.odd else (0.01,) for j, signed in enumerate(table.signed)]
-    moves = [(k, j, v) for k, j in np.argwhere((powers == 0) & table.varying & growing[:, None]) for v in values[j]]
+    errors[table.free(powers)] = table.power_errors(fit)
+    significance = (np.abs(powers) / errors)[powers != 0]  # zero for the whole powers, which so come first
+    n_whole = np.count_nonzero(powers[:, table.signed])
+    weakest = np.argsort(significance, kind="stable")[: n_whole + _N_MOVES]
+    for k, j in np.argwhere(powers)[weakest]:
+        yield _with_power(powers, k, j, 0)
+    if len(powers) > 1:
+        for k in range(len(powers)):
+            yield np.delete(powers, k, axis=0)
+
+
+def _entry_powers(table: _Logs, j: int) -> tuple[float, ...]:
+    if table.signed[j]:
+        return (1.0, 2.0)
+    return (1.0,) if j in table.restricted else (_SEED_POWER,)
+
+
+def _larger(table: _Logs, fit: _Fit, max_products: int) -> Iterator[Floats]:
+    """The structure with the constant, or with one of the most promising powers."""
+    powers = fit.powers
+    n_products = _n_products(powers)
+    if n_products == len(powers):
+        yield _with_constant(powers)
+    vacant = (powers == 0) & table.varying
+    if n_products >= max_products:  # a constant that grew would be one product more
+        vacant &= powers.any(axis=1, keepdims=True)
+    moves = [(k, j, value) for k, j in np.argwhere(vacant).tolist() for value in _entry_powers(table, j)]
     if moves:
-        directions = table.products(np.array([_with(powers, k, j, v)[k] for k, j, v in moves]))
-        yield from (_with(powers, *moves[place]) for place in _promising(table, fit, directions, 2))
+        changed = np.array([_with_power(powers, k, j, value)[k] for k, j, value in moves])
+        for place in _promising(table, fit, changed, _N_MOVES):
+            yield _with_power(powers, *moves[place])
 
 
 def _settled(table: _Logs, fit: _Fit, max_products: int) -> _Fit:
-    while fit.criterion < math.inf:
-        better = _best([fit, *(table.refine(powers, 10) for powers in _neighbours(table, fit, max_products))])
-        if better.criterion > fit.criterion - 1e-3:
+    """Move to the best neighbour, for as long as it is better."""
+    while fit.criterion < math.inf and not out_of_time():
+        neighbours = [*_smaller(table, fit), *_larger(table, fit, max_products)]
+        trials = [_refined(table, powers, _TRIAL_STEPS) for powers in neighbours]
+        better = _best([fit, *trials])
+        if better.criterion > fit.criterion - _LEAST_GAIN:
             break
-        fit = table.refine(better.powers)
+        fit = _refined(table, better.powers)
     return fit
 
 # %% ../../nbs/09_laws/04_power_laws.ipynb #286839bc
+_WHOLE_POWERS = (1, 2)
+_SIMPLE_POWERS = (*_WHOLE_POWERS, -1, 0.5, -2, 3)
+_MOST_PAIRED = 30  # inputs whose products and ratios are tried
+_N_SIMPLE = 4  # simple products that become starts
+_N_SPLITTINGS = 6  # of each product
+_SPLIT_SPREAD = 0.5  # the standard deviation of a power's shift
+
+
 def _simple_products(table: _Logs) -> Floats:
-    units = np.eye(len(table.signed))[table.varying]
-    singles = [p * unit for unit in units for p in (1, 2, -1, 0.5, -2, 3) if p in (1, 2) or not unit @ table.signed]
-    pairs = [a + p * b for k, a in enumerate(units[:30]) for b in units[:k] for p in (1, -1)]
-    return np.array([*singles, *pairs, *(-pair for pair in pairs)]).reshape(-1, len(table.signed))
+    """[product, input]: the simple powers of one input, and the products and ratios of two."""
+    units = np.eye(table.width)[table.varying]
+    singles = []
+    for unit, signed in zip(units, table.signed[table.varying]):
+        singles += [power * unit for power in (_WHOLE_POWERS if signed else _SIMPLE_POWERS)]
+    pairs = []
+    for k, first in enumerate(units[:_MOST_PAIRED]):
+        for second in units[:k]:
+            pairs += [first + second, first - second]
+    inverses = [-pair for pair in pairs]
+    powers = np.array([*singles, *pairs, *inverses]).reshape(-1, table.width)
+    defined: Floats = powers[(powers[:, table.restricted] >= 0).all(axis=1)]
+    return defined
 
 
 def _starts(table: _Logs, fit: _Fit) -> Iterator[Floats]:
+    """Structures with one product more."""
+    products = fit.powers[fit.powers.any(axis=1)]
     simple = _simple_products(table)
-    rng = np.random.default_rng(0)
-    simple = simple[(simple[:, table.odd] >= 0).all(axis=1)]
-    powers = fit.powers[fit.powers.any(axis=1)]
-    for k in _promising(table, fit, table.products(simple), 4):
+    for k in _promising(table, fit, simple, _N_SIMPLE):
         yield np.vstack([fit.powers, simple[k]])
-        start = np.vstack([powers, simple[k]])
-        yield start + 0.01 * ((start == 0) & table.free(np.abs(start).sum(axis=0)))
-    used = table.free(np.abs(powers).sum(axis=0))
-    for k in range(6 * len(powers)):
-        shift = 0.5 * rng.normal(size=len(used)) * used
-        start = np.vstack([powers, powers[k % len(powers)] + shift])
-        start[k % len(powers)] -= shift
-        start[:, table.odd] = np.abs(start[:, table.odd])
-        yield start
+        start = np.vstack([products, simple[k]])
+        in_use = table.free(start).any(axis=0)
+        yield np.where((start == 0) & in_use, _SEED_POWER, start)
+    rng = np.random.default_rng(0)
+    in_use = table.free(products).any(axis=0)
+    for _ in range(_N_SPLITTINGS):
+        for k, powers in enumerate(products):
+            shift = np.where(in_use, _SPLIT_SPREAD * rng.normal(size=table.width), 0)
+            start = np.vstack([products, powers + shift])
+            start[k] -= shift
+            start[:, table.restricted] = np.abs(start[:, table.restricted])
+            yield start
+
+# %% ../../nbs/09_laws/04_power_laws.ipynb #4aec6e73
+_LEAST_ROWS = 4  # for a search on the logarithms
+_N_SETTLED = 3  # the best starts, which are followed to their end
+_PRODUCT_GAIN = 1  # in the criterion, for a further product to stay
 
 
 def _logarithmic(table: _Logs) -> Floats:
     """The multiplicative step: the powers that a search on the logarithms finds."""
     rows = table.y != 0
-    powers = np.zeros((1, len(table.signed)))
-    if rows.sum() > 3:
+    powers = np.zeros((1, table.width))
+    if rows.sum() >= _LEAST_ROWS:
+        sizes = np.abs(table.y / table.weights)[rows]
         model = Multi(criterion="structure", patience=2)
         with as_given():
-            model.fit(table.logs[rows], np.log(np.abs(table.y / table.weights)[rows]))
-        powers[0, [int(term[1:]) for term in model.terms_]] = model.coefficients_
-    powers[:, table.odd] = powers[:, table.odd].clip(0)
-    return np.where(table.signed, powers.round().clip(0, 2), powers)
+            model.fit(table.logs[rows], np.log(sizes))
+        chosen = [model.formula_.inputs.index(term) for term in model.terms_]
+        powers[0, chosen] = model.coefficients_
+    powers[:, table.restricted] = powers[:, table.restricted].clip(0)
+    return np.where(table.signed, powers.round().clip(0, max(_WHOLE_POWERS)), powers)
+
+
+def _grown(table: _Logs, fit: _Fit, max_products: int) -> _Fit:
+    """The additive step: the best fit that starts from one product more."""
+    trials = []
+    for powers in _starts(table, fit):
+        if out_of_time():
+            break
+        trials.append(_refined(table, powers))
+    trials.sort(key=lambda trial: trial.criterion)
+    settled = [_settled(table, trial, max_products) for trial in trials[:_N_SETTLED]]
+    return _best([fit, *settled])
 
 
 def _search(table: _Logs, max_products: int) -> _Fit:
-    starts = np.zeros((1, len(table.signed))), _logarithmic(table)
-    best = _best(_settled(table, table.refine(powers), max_products) for powers in starts)
+    starts = [np.zeros((1, table.width)), _logarithmic(table)]
+    best = _best(_settled(table, _refined(table, powers), max_products) for powers in starts)
     for _ in track(range(max_products), max_products, "Products"):
-        if best.powers.any(axis=1).sum() >= max_products:
+        if _n_products(best.powers) >= max_products or out_of_time():
             break
-        fits = sorted((table.refine(powers) for powers in _starts(table, best)), key=lambda fit: fit.criterion)
-        grown = _best([best, *(_settled(table, fit, max_products) for fit in fits[:3])])
-        if grown.criterion > best.criterion - 1:
+        grown = _grown(table, best, max_products)
+        if grown.criterion > best.criterion - _PRODUCT_GAIN:
             break
         best = grown
     return best
@@ -220,86 +349,123 @@ def _search(table: _Logs, max_products: int) -> _Fit:
 _CLOSE = 0.35  # powers that differ by less may stand for a logarithm
 
 
-def _with_logarithms(powers: Floats, table: _Logs) -> Iterator[Floats]:
-    """Structures in which a product that is close to another, or to a constant, gives way to logarithms."""
-    m = table.n_plain
-    bases = powers if not powers.any(axis=1).all() else np.vstack([powers, 0 * powers[0]])
-    for a, b in permutations(range(len(bases)), 2):
-        gaps = np.abs(bases[a] - bases[b])
-        differing = np.flatnonzero(gaps)
-        if bases[b].any() and 0 < gaps.max() < _CLOSE and not np.isin(differing, table.odd).any():
-            logs = bases[a] + np.eye(2 * m)[m + differing]
-            yield np.unique(np.vstack([np.delete(bases, b, 0), logs]), axis=0)
-
-
 def _widened(X: Floats) -> Floats:
     """The inputs, then their logarithms; ones for those that have none."""
     return np.hstack([X, np.log(X, out=np.ones(X.shape), where=X.min(axis=0) > 0)])
 
 
-def _best_with_logarithms(table: _Logs, powers: Floats, max_products: int) -> Floats:
-    best = table.solve(powers)
-    while fits := [
-        _settled(table, table.refine(start), max_products) for start in _with_logarithms(best.powers, table)
-    ]:
-        better = _best([best, *(fit for fit in fits if fit.powers.any(axis=1).sum() <= max_products)])
-        if better.criterion > best.criterion - 1e-3:
-            break
+def _with_logarithms(table: _Logs, powers: Floats) -> Iterator[Floats]:
+    """Structures in which a product that is close to another, or to a constant, gives way to logarithms."""
+    products = _with_constant(powers)
+    for staying, leaving in permutations(range(len(products)), 2):
+        gaps = np.abs(products[staying] - products[leaving])
+        differing = np.flatnonzero(gaps)
+        close = products[leaving].any() and 0 < gaps.max() < _CLOSE
+        if close and not np.isin(differing, table.restricted).any():
+            times_logs = products[staying] + np.eye(table.width)[table.n_plain + differing]
+            others = np.delete(products, leaving, axis=0)
+            yield np.unique(np.vstack([others, times_logs]), axis=0)
+
+
+def _best_with_logarithms(table: _Logs, powers: Floats, max_products: int) -> _Fit:
+    best = _fitted(table, powers)
+    while True:
+        starts = _with_logarithms(table, best.powers)
+        trials = [_settled(table, _refined(table, start), max_products) for start in starts]
+        allowed = [trial for trial in trials if _n_products(trial.powers) <= max_products]
+        better = _best([best, *allowed])
+        if better is best or better.criterion > best.criterion - _LEAST_GAIN:
+            return best
         best = better
-    return best.powers
 
 # %% ../../nbs/09_laws/04_power_laws.ipynb #7b222f2e
 _WORKING_ROWS = 2000
+_LEAST_FITTED = 0.2  # of a row's target: a smaller fitted value would give the row too much weight
 
 
-def _counts(table: Table) -> tuple[Floats, Floats]:
-    """How many rows each one stands for: in the whole fit, and among the working rows. Copies go to their original."""
+class _Found(NamedTuple):
+    table: _Logs  # of the inputs, and then their logarithms
+    fit: _Fit
+    relative: bool
+
+
+def _counts(table: Table) -> Floats:
+    """How many rows each one stands for. Copies go to their original."""
+    if table.copies is None:
+        return np.ones(len(table.X))
+    _, originals = np.unique(table.copies, return_index=True)
+    return np.bincount(originals[table.copies], minlength=len(table.X)).astype(float)
+
+
+def _working_counts(table: Table, counts: Floats) -> Floats:
+    """The same for the sample on which the structure is chosen."""
     y = table.Y[:, 0]
-    counts: Floats = np.ones(len(y))
-    if table.copies is not None:
-        counts = np.bincount(np.unique(table.copies, return_index=True)[1][table.copies], minlength=len(y)).astype(
-            float
-        )
     order = np.argsort(variance_ranks(table.X, y, None), kind="stable")
     distinct = order[counts[order] > 0]
-    rows, chances = sampled(np.arange(len(distinct)), rarity(y[None, distinct], counts[distinct]), _WORKING_ROWS)
+    sizes = rarity(y[None, distinct], counts[distinct])
+    taken, probabilities = sampled(np.arange(len(distinct)), sizes, _WORKING_ROWS)
+    rows = distinct[taken]
     working = np.zeros(len(y))
-    working[distinct[rows]] = counts[distinct[rows]] / chances
-    return counts, working
+    working[rows] = counts[rows] / probabilities
+    return working
 
 
-def _found(X: Floats, y: Floats, counts: Floats, working: Floats, max_products: int) -> tuple[_Logs, _Fit, bool]:
-    """The law, over the inputs and then their logarithms; and whether its errors are relative."""
-    options = [np.ones(len(y)), *([1 / np.abs(y)] if (y > 0).all() or (y < 0).all() else [])]
+def _found(X: Floats, y: Floats, counts: Floats, working: Floats, max_products: int) -> _Found:
+    """The law, chosen on the working rows and fitted on all."""
     m = X.shape[1]
     wide = _widened(X)
-    fits = []
-    for weights in options:
-        powers = np.pad(_search(_Logs(X, y, weights, working), max_products).powers, [(0, 0), (0, m)])
-        sample = _Logs(wide, y, weights, working, m)
-        fits.append(sample.solve(_best_with_logarithms(sample, powers, max_products)))
-    relative = _best(fits) is not fits[0]
-    table = _Logs(wide, y, options[relative], counts, m)
-    fit = table.refine(fits[relative].powers, 100)
+
+    def chosen(weights: Floats) -> _Fit:
+        plain = _search(_Logs(X, y, weights, working), max_products)
+        powers = np.pad(plain.powers, [(0, 0), (0, m)])
+        return _best_with_logarithms(_Logs(wide, y, weights, working, m), powers, max_products)
+
+    def final(fit: _Fit, weights: Floats, relative: bool) -> _Found:
+        table = _Logs(wide, y, weights, counts, m)
+        return _Found(table, _refined(table, fit.powers, _FINAL_STEPS), relative)
+
     sizes = np.abs(y)
-    sizes[counts > 0] = np.abs((table.y - fit.errors) / table.weights)
-    if relative and (sizes > 0.2 * np.abs(y)).all():  # weights from the noisy y favour the rows that came out low
-        table = _Logs(wide, y, 1 / sizes, counts, m)
-        fit = table.refine(fit.powers, 100)
-    return table, fit, relative
+    absolute = chosen(np.ones(len(y)))
+    best = absolute
+    if (y > 0).all() or (y < 0).all():
+        best = _best([absolute, chosen(1 / sizes)])
+    if best is absolute:
+        return final(best, np.ones(len(y)), relative=False)
+    found = final(best, 1 / sizes, relative=True)
+    fitted = sizes.copy()
+    fitted[counts > 0] = np.abs((found.table.y - found.fit.errors) / found.table.weights)
+    if (fitted > _LEAST_FITTED * sizes).all():  # weights from the noisy y favour the rows that came out low
+        return final(found.fit, 1 / fitted, relative=True)
+    return found
+
+# %% ../../nbs/09_laws/04_power_laws.ipynb #09922d3f
+def _multipliers(table: _Logs, fit: _Fit, scale: float) -> Floats:
+    """The coefficients, for inputs that are not centred and a target `scale` times as large."""
+    coef: Floats = scale * fit.coef * np.exp(-fit.powers @ table.centres)
+    vanished = (coef == 0) & (fit.coef != 0)
+    if vanished.any() or not np.isfinite(coef).all():
+        raise ValueError("A coefficient is beyond the range of floating point. Bring the columns' units nearer to 1.")
+    return coef
 
 
-def _misfit(table: _Logs, fit: _Fit, X: Floats, inputs: tuple[str, ...]) -> str:
-    y = table.y / table.weights
-    rows = np.argsort(y, kind="stable")[:: -(-len(y) // MOST_ROWS)]
-    fitted = y - fit.errors / table.weights
-    return lack_of_fit(X[rows], y[rows], fitted[rows], table.slopes(fit)[rows], table.weights[rows], inputs)
+def _largest_first(fit: _Fit) -> Rows:
+    """The products other than the constant, by the size of their parts in the sum."""
+    order = np.argsort(-np.linalg.norm(fit.columns * fit.coef, axis=0))
+    return order[fit.powers[order].any(axis=1)]
 
 
 def _written(powers: Floats, logs: Floats) -> Expr:
-    factors = [(var(j), p) for j, p in enumerate(powers.tolist())]
-    factors += [(("log", var(j)), p) for j, p in enumerate(logs.tolist())]
-    return product(*(base if p == 1 else ("pow", base, p) for base, p in factors if p))
+    """A product, from the powers of the inputs and of their logarithms."""
+    factors = [(var(j), power) for j, power in enumerate(powers.tolist()) if power]
+    factors += [(("log", var(j)), power) for j, power in enumerate(logs.tolist()) if power]
+    return product(*(base if power == 1 else ("pow", base, power) for base, power in factors))
+
+
+def _misfit(table: _Logs, fit: _Fit, X: Floats, inputs: Sequence[str]) -> str:
+    y = table.y / table.weights
+    fitted = y - fit.errors / table.weights
+    rows = np.argsort(y, kind="stable")[thinned(len(y))]
+    return lack_of_fit(X[rows], y[rows], fitted[rows], table.slopes(fit)[rows], table.weights[rows], inputs)
 
 
 def _importances(terms: Sequence[Expr], X: Floats) -> Floats:
@@ -307,9 +473,9 @@ def _importances(terms: Sequence[Expr], X: Floats) -> Floats:
     effects = np.zeros(X.T.shape)
     for term in terms:
         effects[list(set(variables_in(term)))] += evaluate(term, X.T)
-    return as_shares(scaler_of(effects.T, np.ones(len(X)))[1])
+    return as_shares(scaler_of(effects.T).spread)
 
-
+# %% ../../nbs/09_laws/04_power_laws.ipynb #26aedd04
 @tagged("power_law")
 class PowerLaw(FormulaRegressor):
     """A sum of products of the inputs, with powers that need not be whole numbers.
@@ -324,6 +490,8 @@ class PowerLaw(FormulaRegressor):
     ----------
     max_terms : int
         The most products in the sum.
+    max_time : float, optional
+        Seconds after which the search stops with the best law so far, warns, and sets `cut_short_`.
     progress : bool
         Show a progress bar for long work.
     """
@@ -336,67 +504,80 @@ class PowerLaw(FormulaRegressor):
     intercept_: float
     relative_: bool
     lack_of_fit_: str = ""
+    cut_short_: bool = False
 
-    def __init__(self, max_terms: int = 3, *, progress: bool = True) -> None:
+    def __init__(self, max_terms: int = 3, *, max_time: float | None = None, progress: bool = True) -> None:
         self.max_terms = max_terms
+        self.max_time = max_time
         self.progress = progress
 
-    @shown
-    def fit(self, X: Any, y: Any) -> Self:
+    @timed
+    def fit(self, X: Any, y: ArrayLike) -> Self:
         """Find the products, their powers and their coefficients."""
         check_scalar(self.max_terms, "max_terms", Integral, min_val=1)
-        given = counted(screened(one_target(read_table(X, y), "PowerLaw")))
-        counts, working = _counts(given)
-        m = len(given.inputs)
+        given = one_target(read_table(X, y), "PowerLaw")
+        given = counted(screened(given))
+        counts = _counts(given)
+        working = _working_counts(given, counts)
         scale = np.abs(given.Y).max() or 1.0
         with np.errstate(all="ignore"):
-            table, fit, relative = _found(given.X, given.Y[:, 0] / scale, counts, working, self.max_terms)
-            coef = scale * fit.coef * np.exp(-fit.powers @ table.centres)
+            table, fit, self.relative_ = _found(given.X, given.Y[:, 0] / scale, counts, working, self.max_terms)
+            coef = _multipliers(table, fit, scale)
             errors = np.zeros(fit.powers.shape)
-            errors[table.free(fit.powers)] = standard_errors(table.slopes(fit), fit.errors, len(table.y))[len(coef) :]
-        if not (np.isfinite(coef) & ((coef != 0) | (fit.coef == 0))).all():
-            raise ValueError(
-                "A coefficient is beyond the range of floating point. Bring the columns' units nearer to 1."
-            )
-        varies = np.abs(fit.powers).sum(axis=1) > 0
-        shares = np.linalg.norm(fit.columns * fit.coef, axis=0)
-        order = [k for k in np.argsort(-shares) if varies[k]]
-        intercept = float(coef[~varies].sum())
-        terms = [product(float(coef[k]), _written(fit.powers[k, :m], fit.powers[k, m:])) for k in order]
-        formula = Formula(given.inputs, ((given.targets[0], total(intercept, *terms)),))
-        formula.run(given.X)  # an overflow must show now
-        misfit = _misfit(table, fit, given.X[counts > 0], given.inputs)
-        warn_of_misfit(given.targets[0], misfit)
-        self._finish(given, formula)
-        self.exponents_ = fit.powers[order, :m]
-        self.logarithms_ = fit.powers[order, m:]
-        self.exponent_errors_ = errors[order, :m]
+            errors[table.free(fit.powers)] = table.power_errors(fit)
+        order = _largest_first(fit)
+        self.exponents_ = fit.powers[order, : table.n_plain]
+        self.logarithms_ = fit.powers[order, table.n_plain :]
+        self.exponent_errors_ = errors[order, : table.n_plain]
         self.multipliers_ = coef[order]
-        self.intercept_ = intercept
-        self.relative_ = relative
-        self.lack_of_fit_ = misfit
+        self.intercept_ = float(np.delete(coef, order).sum())
+        terms = list(map(product, self.multipliers_.tolist(), self._products()))
+        formula = Formula(given.inputs, ((given.targets[0], total(self.intercept_, *terms)),))
+        formula.run(given.X)  # an overflow must show now
         self.feature_importances_ = _importances(terms, given.X)
+        self.lack_of_fit_ = _misfit(table, fit, given.X[counts > 0], given.inputs)
+        warn_of_misfit(given.targets[0], self.lack_of_fit_)
+        self._finish(given, formula)
         return self
+
+    def _products(self) -> list[Expr]:
+        return list(map(_written, self.exponents_, self.logarithms_))
 
     @property
     def terms_(self) -> list[str]:
         """The products, as text."""
-        self._check_fitted()
-        names = [text_name(name) for name in self.formula_.inputs]
-        return [render(_written(*each), names, text_dialect(4)) for each in zip(self.exponents_, self.logarithms_)]
+        names = [text_name(name) for name in self._inputs]
+        return [render(term, names, text_dialect(4)) for term in self._products()]
 
     @property
     def coefficients_(self) -> pd.Series:
         """A Series of the coefficient of each product."""
-        terms = self.terms_
-        return by_term(self.multipliers_, terms)
+        self._check_fitted()
+        return by_term(self.multipliers_, self.terms_)
 
     def summary(self) -> Summary:
         """The formula, and each power with its standard error, as text."""
-        lines = [f"PowerLaw with {len(self.terms_)} products, in {'relative' if self.relative_ else 'absolute'} error"]
+        names = [text_name(name) for name in self._inputs]
+        kind = "relative" if self.relative_ else "absolute"
+        title = "PowerLaw (cut short by max_time)" if self.cut_short_ else "PowerLaw"
+        lines = [f"{title} with {len(self.exponents_)} products, in {kind} error"]
         for k, j in np.argwhere(self.exponents_):
-            name = text_name(self.formula_.inputs[j])
-            lines.append(
-                f"product {k + 1}: {name} to the {self.exponents_[k, j]:.6g} ± {self.exponent_errors_[k, j]:.2g}"
-            )
-        return Summary("\n".join([*lines, *filter(None, [self.lack_of_fit_]), "", repr(self.formula_)]))
+            power = f"{self.exponents_[k, j]:.6g} ± {self.exponent_errors_[k, j]:.2g}"
+            lines.append(f"product {k + 1}: {names[j]} to the {power}")
+        if self.lack_of_fit_:
+            lines.append(self.lack_of_fit_)
+        return Summary("\n".join([*lines, "", repr(self.formula_)]))
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Plot each power, with two standard errors to either side."""
+        factors = [*self._inputs, *(f"log({name})" for name in self._inputs)]
+        powers = np.hstack([self.exponents_, self.logarithms_])
+        errors = np.hstack([self.exponent_errors_, np.zeros_like(self.logarithms_)])
+        used = powers != 0
+        labels = [f"product {k + 1}: {factors[j]}" for k, j in np.argwhere(used)]
+        ax = labelled_axes(ax, "power", "")
+        ax.errorbar(powers[used], range(len(labels)), xerr=2 * errors[used], fmt="o", markersize=4, capsize=3)
+        ax.axvline(0, color="grey", linewidth=0.8)
+        ax.set_yticks(range(len(labels)), labels, parse_math=False)
+        ax.yaxis.set_inverted(True)
+        return ax
