@@ -6,42 +6,61 @@
 __all__ = ['Settings', 'PairProbabilityClassifier']
 
 # %% ../../nbs/10_recognition/05_pair_probabilities.ipynb #709b803b
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, islice
 from numbers import Integral
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.special import softmax
-from sklearn.utils import check_scalar
+from sklearn.utils import Tags, check_scalar
 
 from ..data.categories import Levels, find_levels, reader
 from ..data.copies import counted
 from ..data.inputs import Floats, Rows, Table, read_classes
 from ..data.levels import level_edges
 from ..data.tags import tagged
-from ..engine.splits import variance_ranks
-from ..engine.work import shown
-from ..estimators.base import Summary, TableClassifier
-from .events import Codes, Event, best_pairs, weighed
+from ..engine.splits import EveryThird
+from ..engine.work import out_of_time, timed
+from ..estimators.base import Summary, TableClassifier, as_shares
+from ..estimators.plots import plot_importance
+from .events import Codes, Event, best_pairs, log_prior, weighed
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 # %% ../../nbs/10_recognition/05_pair_probabilities.ipynb #3be0caa7
-def _edges(X: Floats, levels: Levels, n_levels: int | None, pooled: bool) -> list[Floats]:
-    def few(values: Floats) -> bool:
-        return all(len(level_edges(part, 101)) < (n_levels or 10) for part in (values[:200], values))
+_MOST_LEVELS = 100
+_OWN_LEVELS = 10  # a column with no more distinct values keeps them
+_FIRST_LOOK = 200  # rows, which show at little cost that most columns have many values
 
-    if pooled and not levels and few(X.ravel()):  # the columns are on one scale already
-        return [level_edges(X.ravel(), 100)] * X.shape[1]
-    usual = n_levels or (4 if len(X) < 300 else 6 if len(X) < 3000 else 8)
-    labels = dict(levels)
-    return [
-        np.arange(0.5, len(labels[j]), dtype=float)
-        if j in labels
-        else level_edges(column, 10 if not n_levels and few(column) else usual)
-        for j, column in enumerate(X.T)
-    ]
+
+def _usual_levels(n_rows: int) -> int:
+    if n_rows < 300:
+        return 4
+    return 6 if n_rows < 3000 else 8
+
+
+def _has_few(values: Floats, most: int) -> bool:
+    """Whether there are at most so many distinct values."""
+    return all(len(level_edges(part, _MOST_LEVELS + 1)) < most for part in (values[:_FIRST_LOOK], values))
+
+
+def _numeric_edges(column: Floats, n_levels: int | None) -> Floats:
+    if n_levels is None:
+        n_levels = _OWN_LEVELS if _has_few(column, _OWN_LEVELS) else _usual_levels(len(column))
+    return level_edges(column, n_levels)
+
+
+def _edges(X: Floats, labels: Levels, n_levels: int | None, pooled: bool) -> list[Floats]:
+    """For each column, the cuts between its levels."""
+    if pooled and not labels and _has_few(X.ravel(), n_levels or _OWN_LEVELS):  # the columns are on one scale already
+        return [level_edges(X.ravel(), _MOST_LEVELS)] * X.shape[1]
+    categorical = {j: np.arange(len(known), dtype=float) + 0.5 for j, known in labels}  # between the labels' numbers
+    return [categorical[j] if j in categorical else _numeric_edges(column, n_levels) for j, column in enumerate(X.T)]
 
 
 def _coded(X: Floats, edges: Sequence[Floats], lags: int) -> Codes:
@@ -55,98 +74,194 @@ def _coded(X: Floats, edges: Sequence[Floats], lags: int) -> Codes:
 
 
 def _singles(codes: Codes, sizes: Sequence[int], y: Rows, n_classes: int) -> list[Event]:
-    tables = (np.bincount(y * size + column, minlength=n_classes * size) for column, size in zip(codes, sizes))
-    return [Event((j,), table.reshape(n_classes, -1).astype(float)) for j, table in enumerate(tables)]
-
-# %% ../../nbs/10_recognition/05_pair_probabilities.ipynb #6f6bf7b3
-def _with_decisions(codes: Codes, voters: Sequence[Event]) -> Codes:
-    """The columns, followed by the class that each voter would choose."""
-    for voter in voters:
-        codes = np.vstack([codes, voter.counts.argmax(axis=0).astype(np.uint8)[voter.cells(codes)[1:]]])
-    return codes
-
-
-def _scores(events: Sequence[Event], codes: Codes, sizes: Floats, rule: str, own: Rows | None = None) -> Floats:
-    scores = np.repeat(np.log(sizes + 1e-9)[:, None], codes.shape[1], axis=1)
-    for event in events:
-        scores += event.weight * event.evidence(codes, rule, own)
-    return scores.T
+    events = []
+    for j, (column, size) in enumerate(zip(codes, sizes)):
+        counts = np.bincount(y * size + column, minlength=n_classes * size)
+        events.append(Event((j,), counts.reshape(n_classes, size).astype(float)))
+    return events
 
 
 def _entered_once(table: Table) -> tuple[Table, Rows]:
     """A table that was pasted under itself as one of its parts, and each row's place in that.
 
-    Every row keeps its share, and leaving one out no longer leaves its copy in.
+    Every row keeps its share, and leaving one out does not leave its copy in.
     """
     copies = counted(table).copies
-    if copies is None or (times := np.gcd.reduce(np.bincount(copies))) == 1:
+    times = 1 if copies is None else np.gcd.reduce(np.bincount(copies))
+    if copies is None or times == 1:
         return table, np.arange(len(table.X))
     kept = np.argsort(copies, kind="stable")[::times]
     return replace(table, X=table.X[kept], Y=table.Y[kept]), np.searchsorted(copies[kept], copies)
 
+# %% ../../nbs/10_recognition/05_pair_probabilities.ipynb #6f6bf7b3
+_PAIRS_PER_COLUMN = 2
+_LEAST_PAIRS = 10
+_MOST_PAIRS = 100
+_NEW_VOTERS = 8  # in each layer
 
-def _grown(
-    codes: Codes, sizes: list[int], y: Rows, n_classes: int, depth: int, rule: str
-) -> tuple[list[Event], list[Event]]:
-    """The voters that make the further columns, and the weighed events."""
+
+class _Layer(NamedTuple):
+    voters: list[Event]  # the pairs whose decisions are the further columns
+    codes: Codes
+    events: list[Event]  # every single and the best pairs, not yet weighed
+
+
+def _with_decisions(codes: Codes, voters: Sequence[Event]) -> Codes:
+    """The columns, followed by the class that each voter would choose."""
+    for voter in voters:
+        decisions = voter.counts.argmax(axis=0).astype(np.uint8)
+        codes = np.vstack([codes, decisions[voter.cells(codes)]])
+    return codes
+
+
+def _layers(codes: Codes, sizes: list[int], y: Rows, n_classes: int) -> Iterator[_Layer]:
+    """Ever deeper layers, each counted when it is asked for. They end where time runs out."""
     voters: list[Event] = []
-    for layer in range(depth):
-        pairs = best_pairs(codes, sizes, y, n_classes, int(np.clip(2 * len(codes), 10, 100)))
-        if layer < depth - 1:
-            fresh = [pair for pair in pairs if pair.columns not in [voter.columns for voter in voters]][:8]
-            voters = voters + fresh
-            codes = _with_decisions(codes, fresh)
-            sizes = sizes + [n_classes] * len(fresh)
-    return voters, weighed(_singles(codes, sizes, y, n_classes) + pairs, codes, y, rule)
+    depth = 1
+    while True:
+        n_pairs = int(np.clip(_PAIRS_PER_COLUMN * len(codes), _LEAST_PAIRS, _MOST_PAIRS))
+        pairs = best_pairs(codes, sizes, y, n_classes, n_pairs)
+        if depth > 1 and out_of_time():
+            return
+        yield _Layer(voters, codes, _singles(codes, sizes, y, n_classes) + pairs)
+        taken = {voter.columns for voter in voters}
+        fresh = [pair for pair in pairs if pair.columns not in taken][:_NEW_VOTERS]
+        voters = voters + fresh
+        codes = _with_decisions(codes, fresh)
+        sizes = sizes + [n_classes] * len(fresh)
+        depth += 1
+
+# %% ../../nbs/10_recognition/05_pair_probabilities.ipynb #42931cd5
+_LEAST_PROBABILITY = 1e-6  # added to each, so that the loss is finite
 
 
-def _depth(codes: Codes, sizes: list[int], y: Rows, n_classes: int, most: int, rule: str) -> int:
-    check = variance_ranks(codes.T.astype(float), y.astype(float), None) % 3 == 1
-    losses = list[float]()
-    while len(losses) < most and (len(losses) < 2 or losses[-1] < losses[-2]):
-        voters, events = _grown(
-            np.ascontiguousarray(codes[:, ~check]), sizes, y[~check], n_classes, len(losses) + 1, rule
-        )
-        scores = _scores(
-            events,
-            _with_decisions(codes[:, check], voters),
-            np.bincount(y[~check], minlength=n_classes).astype(float),
-            rule,
-        )
-        losses.append(-np.log(softmax(scores, axis=1)[np.arange(check.sum()), y[check]] + 1e-6).sum())
+def _joint_scores(events: Sequence[Event], codes: Codes, sizes: Floats, rule: str, own: Rows | None = None) -> Floats:
+    """[row, class]: the log-probabilities, up to a constant for each row. `sizes` are those of the classes."""
+    scores: Floats = np.repeat(log_prior(sizes), codes.shape[1], axis=1)
+    for event in events:
+        scores += event.weight * event.evidence(codes, rule, own)
+    return scores.T
+
+
+def _best_depth(codes: Codes, sizes: list[int], y: Rows, n_classes: int, most: int, rule: str) -> int:
+    [(fit, check)] = EveryThird().rows(codes.T.astype(float), y.astype(float), None)
+    class_sizes = np.bincount(y[fit], minlength=n_classes).astype(float)
+    layers = _layers(np.ascontiguousarray(codes[:, fit]), sizes, y[fit], n_classes)
+    losses: list[float] = []
+    for layer in islice(layers, most):
+        events = weighed(layer.events, layer.codes, y[fit], rule)
+        scores = _joint_scores(events, _with_decisions(codes[:, check], layer.voters), class_sizes, rule)
+        probabilities = softmax(scores, axis=1)[np.arange(len(check)), y[check]]
+        losses.append(-np.log(probabilities + _LEAST_PROBABILITY).sum())
+        if len(losses) > 1 and losses[-1] >= losses[-2]:
+            break
     return int(np.argmin(losses)) + 1
 
+
+def _grown(codes: Codes, sizes: list[int], y: Rows, n_classes: int, most: int, rule: str) -> list[_Layer]:
+    """The layers on all rows. The first is counted before the depth is chosen, so that a time limit leaves it whole."""
+    layers = _layers(codes, sizes, y, n_classes)
+    first = next(layers)
+    if most == 1 or out_of_time():
+        return [first]
+    depth = _best_depth(codes, sizes, y, n_classes, most, rule)
+    return [first, *islice(layers, depth - 1)]
+
 # %% ../../nbs/10_recognition/05_pair_probabilities.ipynb #f326e8da
+_LEAST_SCORE = 1e-9  # keeps the logarithm finite
+_UNSEEN = 0.5  # rows, added to each count under the product rule
+
+
+def _pooled(singles: Sequence[Event], codes: Codes, lags: int, own: Rows | None = None) -> Floats:
+    """[lag, column, class, row]: how often the class has the row's value, in any column of that lag."""
+    by_column = np.array([event.counts for event in singles])
+    counts = by_column.reshape(lags + 1, -1, *by_column.shape[1:]).sum(axis=1)  # [lag, class, level]
+    counts[..., 0] = 0  # a gap is no event
+    by_lag = codes.reshape(lags + 1, -1, codes.shape[1])
+    found = np.array([[table[:, column] for column in columns] for table, columns in zip(counts, by_lag)])
+    if own is not None:
+        for lag, columns in enumerate(by_lag):
+            for j, column in enumerate(columns):
+                in_own_row = ((columns == column) & (column > 0)).sum(axis=0)
+                found[lag, j, own, np.arange(len(own))] -= in_own_row
+    return found
+
+
 def _paper_scores(singles: Floats, sizes: Floats, rule: str) -> Floats:
     """[row, class]: the log of the score, from the counts at [lag, column, class, row]."""
     if rule == "sum":
         total = singles.sum(axis=1)
-        scores = np.log((total + (total**2 - (singles**2).sum(axis=1)) / 2).sum(axis=0).T + 1e-9)
-    else:
-        scores = np.log(sizes) + np.log((singles + 0.5) / sizes[:, None]).sum(axis=(0, 1)).T
-    return np.asarray(scores)
+        pairs = (total**2 - (singles**2).sum(axis=1)) / 2
+        scores: Floats = np.log((total + pairs).sum(axis=0).T + _LEAST_SCORE)
+        return scores
+    frequencies = (singles + _UNSEEN) / sizes[:, None]
+    log_product: Floats = np.log(frequencies).sum(axis=(0, 1)).T
+    return log_product + np.log(sizes)
 
 # %% ../../nbs/10_recognition/05_pair_probabilities.ipynb #875b3050
-_Lines = dict[tuple[str, str], Floats]
+_Parts = dict[tuple[str, str], Floats]  # by kind and event, a number for each class
 
 
-def _paper_lines(singles: Floats, texts: list[str]) -> _Lines:
-    lines: _Lines = {}
+def _column_names(inputs: Sequence[str], lags: int, voters: Sequence[Event]) -> list[str]:
+    """Of the inputs, their delayed copies, and the decisions."""
+    names = list(inputs)
+    for lag in range(1, lags + 1):
+        names += [f"{name}[t-{lag}]" for name in inputs]
+    for voter in voters:
+        names.append(f"decision({', '.join(names[j] for j in voter.columns)})")
+    return names
+
+
+def _event_text(event: Event, texts: Sequence[str]) -> str:
+    return " and ".join(texts[j] for j in event.columns)
+
+
+def _level_text(name: str, level: int, edges: Floats, labels: Sequence[str] | None) -> str:
+    """A single event in words. In a column with `labels`, level 1 is any other label, and the known ones follow."""
+    if level == 0:
+        return f"{name} is missing"
+    if not labels:
+        cuts = [-np.inf, *edges, np.inf]
+        return f"{name} in ({cuts[level - 1]:.4g}, {cuts[level]:.4g}]"
+    if level == 1:
+        return f"{name} is a new label"
+    label = labels[level - 2]
+    return f"{name} = {label}" if label else f"{name} is missing"
+
+
+def _paper_parts(singles: Floats, texts: list[str]) -> _Parts:
+    parts: _Parts = {}
     for lag, counts in enumerate(singles):
         named = list(zip(texts[lag * len(counts) :], counts))
-        lines |= {("single", text): count for text, count in named}
-        lines |= {("pair", f"{a} and {b}"): u * v for (a, u), (b, v) in combinations(named, 2)}
-    return lines
+        for text, count in named:
+            parts["single", text] = count
+        for (first, first_count), (second, second_count) in combinations(named, 2):
+            parts["pair", f"{first} and {second}"] = first_count * second_count
+    return parts
 
 
-def _joint_lines(events: list[Event], codes: Codes, sizes: Floats, rule: str, texts: list[str]) -> _Lines:
-    lines: _Lines = {("prior", "class sizes"): np.log(sizes / sizes.sum())}
-    parts = [(event, event.weight * event.evidence(codes, rule)[:, 0]) for event in events]
-    for event, part in sorted(parts, key=lambda entry: -np.ptp(entry[1])):
-        lines["pair" if len(event.columns) > 1 else "single", " and ".join(texts[j] for j in event.columns)] = part
-    return lines
+def _joint_parts(events: list[Event], codes: Codes, sizes: Floats, rule: str, texts: list[str]) -> _Parts:
+    evidence = {event: event.weight * event.evidence(codes, rule)[:, 0] for event in events}
+    parts: _Parts = {("prior", "class sizes"): np.log(sizes / sizes.sum())}
+    for event in sorted(events, key=lambda event: -np.ptp(evidence[event])):
+        kind = "pair" if len(event.columns) > 1 else "single"
+        parts[kind, _event_text(event, texts)] = evidence[event]
+    return parts
+
+# %% ../../nbs/10_recognition/05_pair_probabilities.ipynb #330ec839
+def _importances(events: Sequence[Event], voters: Sequence[Event], rule: str, n_inputs: int, lags: int) -> Floats:
+    n_plain = n_inputs * (lags + 1)
+    strengths = np.zeros(n_plain + len(voters))
+    for event in events:
+        strengths[list(event.columns)] += event.strength(rule) / len(event.columns)
+    for j, voter in reversed(list(enumerate(voters, n_plain))):  # a decision reads only earlier columns
+        strengths[list(voter.columns)] += strengths[j] / len(voter.columns)
+    return as_shares(strengths[:n_plain].reshape(lags + 1, n_inputs).sum(axis=0))
 
 # %% ../../nbs/10_recognition/05_pair_probabilities.ipynb #41efa0da
+_MOST_LAYERS = 20
+
+
 class Settings(NamedTuple):
     """The parameters that a fit used, with their defaults resolved."""
 
@@ -175,6 +290,8 @@ class PairProbabilityClassifier(TableClassifier):
         How many earlier rows are inputs too. The rows must then be in order of time, in `predict` as well.
     max_layers : int
         The most layers. Each further one pairs the decisions of the last one's best pairs.
+    max_time : float, optional
+        Seconds after which the fit goes on with the pairs counted so far, warns, and sets `cut_short_`.
     progress : bool
         Show a progress bar for long work.
     """
@@ -188,6 +305,7 @@ class PairProbabilityClassifier(TableClassifier):
     n_layers_: int
     suspicion_: Floats
     settings_: Settings
+    cut_short_: bool = False
 
     def __init__(
         self,
@@ -197,6 +315,7 @@ class PairProbabilityClassifier(TableClassifier):
         rule: str | None = None,
         lags: int = 0,
         max_layers: int = 1,
+        max_time: float | None = None,
         progress: bool = True,
     ) -> None:
         self.n_levels = n_levels
@@ -204,74 +323,101 @@ class PairProbabilityClassifier(TableClassifier):
         self.rule = rule
         self.lags = lags
         self.max_layers = max_layers
+        self.max_time = max_time
         self.progress = progress
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         tags.classifier_tags.poor_score = self.counting == "paper"
         return tags
 
-    @shown
-    def fit(self, X: Any, y: Any) -> Self:
-        """Count the events of each class, and weigh them."""
+    def _checked_settings(self) -> Settings:
         if self.counting not in ("joint", "paper"):
             raise ValueError(f"counting must be 'joint' or 'paper', not {self.counting!r}.")
         if self.rule not in (None, "product", "sum"):
             raise ValueError(f"rule must be 'product' or 'sum', not {self.rule!r}.")
         if self.n_levels is not None:
-            check_scalar(self.n_levels, "n_levels", Integral, min_val=2, max_val=100)
-        check_scalar(self.max_layers, "max_layers", Integral, min_val=1, max_val=1 if self.counting == "paper" else 20)
-        labels = find_levels(X)
+            check_scalar(self.n_levels, "n_levels", Integral, min_val=2, max_val=_MOST_LEVELS)
         paper = self.counting == "paper"
-        table, classes = read_classes(X, y, read=reader(labels))
-        check_scalar(self.lags, "lags", Integral, min_val=0, max_val=len(table.X) - 1)
-        table, places = (table, np.arange(len(table.X))) if paper or self.lags else _entered_once(table)
-        edges = _edges(table.X, labels, self.n_levels, paper)
-        own = table.Y[:, 0].astype(np.intp)
-        codes = _coded(table.X, edges, self.lags)
-        rule = self.rule or ("sum" if paper else "product")
-        sizes = [len(cuts) + 2 for cuts in edges] * (self.lags + 1)
-        depth = 1
-        if paper:
+        check_scalar(self.max_layers, "max_layers", Integral, min_val=1, max_val=1 if paper else _MOST_LAYERS)
+        usual_rule = "sum" if paper else "product"
+        return Settings(self.counting, self.rule or usual_rule, self.lags)
+
+    def _count(self, codes: Codes, own: Rows) -> None:
+        n_classes = len(self.classes_)
+        rule = self.settings_.rule
+        sizes = [len(cuts) + 2 for cuts in self.edges_] * (self.lags + 1)  # the levels, and one for a gap
+        if self.counting == "paper":
+            self.n_layers_ = 1
             self.voters_ = []
-            self.events_ = _singles(codes, [max(sizes)] * len(sizes), own, len(classes))
+            self.events_ = _singles(codes, [max(sizes)] * len(sizes), own, n_classes)
         else:
-            depth = _depth(codes, sizes, own, len(classes), self.max_layers, rule) if self.max_layers > 1 else 1
-            self.voters_, self.events_ = _grown(codes, sizes, own, len(classes), depth, rule)
-        self.classes_ = classes
-        self.labels_ = labels
-        self.edges_ = edges
+            layers = _grown(codes, sizes, own, n_classes, self.max_layers, rule)
+            last = layers[-1]
+            self.n_layers_ = len(layers)
+            self.voters_ = last.voters
+            self.events_ = weighed(last.events, last.codes, own, rule)
         self.sizes_ = np.bincount(own).astype(float)
-        self.n_layers_ = depth
-        self.settings_ = Settings(self.counting, rule, self.lags)
+
+    @timed
+    def fit(self, X: Any, y: ArrayLike) -> Self:
+        """Count the events of each class, and weigh them."""
+        self.settings_ = self._checked_settings()
+        self.labels_ = find_levels(X)
         self.loose_ = True
+        table, self.classes_ = read_classes(X, y, read=reader(self.labels_))
+        check_scalar(self.lags, "lags", Integral, min_val=0, max_val=len(table.X) - 1)
+        places: Rows = np.arange(len(table.X))
+        if self.counting == "joint" and not self.lags:
+            table, places = _entered_once(table)
+        self.edges_ = _edges(table.X, self.labels_, self.n_levels, pooled=self.counting == "paper")
+        codes = _coded(table.X, self.edges_, self.lags)
+        own = table.Y[:, 0].astype(np.intp)
+        self._count(codes, own)
+        left_out = self._probabilities(_with_decisions(codes, self.voters_), own)
+        self.suspicion_ = 1 - left_out[places, own[places]]
         self._remember(table.inputs, table.named)
-        self.suspicion_ = 1 - self._chances(_with_decisions(codes, self.voters_), own)[places, own[places]]
         return self
 
     def _codes(self, X: Any) -> Codes:
         self._check_fitted()
-        return _with_decisions(
-            _coded(self._rows(X, reader(self.labels_, self.loose_)), self.edges_, self.settings_[2]), self.voters_
-        )
+        rows = self._rows(X, reader(self.labels_, self.loose_))
+        return _with_decisions(_coded(rows, self.edges_, self.settings_.lags), self.voters_)
 
-    def _chances(self, codes: Codes, own: Rows | None = None) -> Floats:
+    def _probabilities(self, codes: Codes, own: Rows | None = None) -> Floats:
         counting, rule, lags = self.settings_
         if counting == "joint":
-            scores = _scores(self.events_, codes, self.sizes_, rule, own)
+            scores = _joint_scores(self.events_, codes, self.sizes_, rule, own)
         else:
             scores = _paper_scores(_pooled(self.events_, codes, lags, own), self.sizes_, rule)
-        chances: Floats = softmax(scores, axis=1)
-        return chances
+        probabilities: Floats = softmax(scores, axis=1)
+        return probabilities
 
     def predict_proba(self, X: Any) -> Floats:
         """The probability of each of `classes_`. With the paper's counting and sum, each class's share of the score."""
-        return self._chances(self._codes(X))
+        return self._probabilities(self._codes(X))
 
     def levels(self, X: Any) -> pd.DataFrame:
         """The level of each value, counted from 1. A gap is 0."""
         return pd.DataFrame(self._codes(X)[: self.n_features_in_].T.astype(int), columns=self._inputs)
+
+    @property
+    def _names(self) -> list[str]:
+        return _column_names(self._inputs, self.settings_.lags, self.voters_)
+
+    def _described(self, levels: list[int]) -> list[str]:
+        """One row's single events in words."""
+        labels = dict(self.labels_)
+        n_plain = len(levels) - len(self.voters_)
+        texts = []
+        for k, (name, level) in enumerate(zip(self._names, levels)):
+            if k < n_plain:
+                j = k % self.n_features_in_
+                texts.append(_level_text(name, level, self.edges_[j], labels.get(j)))
+            else:
+                texts.append(f"{name} = {self.classes_[level]}")
+        return texts
 
     def explain(self, X: Any, row: int = -1) -> pd.DataFrame:
         """The events behind the decision for the row at this position: a line for each, a column for each class.
@@ -280,15 +426,14 @@ class PairProbabilityClassifier(TableClassifier):
         Otherwise they are weighed evidence, and with the prior's line they add up to the classes' log-probabilities.
         """
         codes = self._codes(X)[:, [row]]
-        (counting, rule, lags) = self.settings_
-        texts = _described(self, codes[:, 0])
+        counting, rule, lags = self.settings_
+        texts = self._described(codes[:, 0].tolist())
         if counting == "paper":
-            lines = _paper_lines(_pooled(self.events_, codes, lags)[..., 0], texts)
+            parts = _paper_parts(_pooled(self.events_, codes, lags)[..., 0], texts)
         else:
-            lines = _joint_lines(self.events_, codes, self.sizes_, rule, texts)
-        return pd.DataFrame(
-            list(lines.values()), pd.MultiIndex.from_tuples(lines, names=["kind", "event"]), self.classes_
-        )
+            parts = _joint_parts(self.events_, codes, self.sizes_, rule, texts)
+        index = pd.MultiIndex.from_tuples(parts, names=["kind", "event"])
+        return pd.DataFrame(list(parts.values()), index, self.classes_)
 
     @property
     def suspects_(self) -> Rows:
@@ -296,56 +441,24 @@ class PairProbabilityClassifier(TableClassifier):
         self._check_fitted()
         return np.argsort(-self.suspicion_, kind="stable")[: np.count_nonzero(self.suspicion_ > 0.5)]
 
+    @property
+    def feature_importances_(self) -> Floats:
+        """For each column, its share of the evidence on the fitted rows. With the paper's counting, before pooling."""
+        self._check_fitted()
+        return _importances(self.events_, self.voters_, self.settings_.rule, self.n_features_in_, self.settings_.lags)
+
     def summary(self) -> Summary:
         """The events in use, with their weights, as text."""
-        names = _names(self)
-        lines = [
-            f"{event.weight:6.3f}  {' and '.join(names[j] for j in event.columns)}"
-            for event in sorted(self.events_, key=lambda e: -e.weight)
-        ]
-        return Summary(
-            "\n".join(
-                [f"PairProbabilityClassifier: {len(lines)} events, {self.settings_[1]} rule", "weight  event", *lines]
-            )
-        )
+        names = self._names
+        title = "PairProbabilityClassifier (cut short by max_time)" if self.cut_short_ else "PairProbabilityClassifier"
+        lines = [f"{title}: {len(self.events_)} events, {self.settings_.rule} rule", "weight  event"]
+        for event in sorted(self.events_, key=lambda event: -event.weight):
+            lines.append(f"{event.weight:6.3f}  {_event_text(event, names)}")
+        return Summary("\n".join(lines))
 
-# %% ../../nbs/10_recognition/05_pair_probabilities.ipynb #fa0e10b1
-def _pooled(singles: Sequence[Event], codes: Codes, lags: int, own: Rows | None = None) -> Floats:
-    """[lag, column, class, row]: how often the class has the row's value, in any column of that lag."""
-    counts = np.array([event.counts for event in singles]).reshape(lags + 1, -1, *singles[0].counts.shape).sum(axis=1)
-    counts[..., 0] = 0  # a gap is no event
-    by_lag = codes.reshape(lags + 1, -1, codes.shape[1])
-    found = np.array([[table[:, column] for column in columns] for table, columns in zip(counts, by_lag)])
-    if own is not None:
-        for lag, j in np.ndindex(by_lag.shape[:2]):
-            found[lag, j, own, np.arange(len(own))] -= ((by_lag[lag] == by_lag[lag, j]) & (by_lag[lag, j] > 0)).sum(
-                axis=0
-            )
-    return found
-
-
-def _names(model: PairProbabilityClassifier) -> list[str]:
-    inputs = model._inputs
-    names = [f"{name}[t-{lag}]" if lag else name for lag in range(model.settings_[2] + 1) for name in inputs]
-    for voter in model.voters_:
-        names.append(f"decision({', '.join(names[j] for j in voter.columns)})")
-    return names
-
-
-def _described(model: PairProbabilityClassifier, codes: Codes) -> list[str]:
-    """One row's single events in words."""
-    texts = []
-    names = _names(model)
-    m = model.n_features_in_
-    for k, (name, level) in enumerate(zip(names, codes.tolist())):
-        cuts = [-np.inf, *model.edges_[k % m], np.inf]
-        labels = dict(model.labels_).get(k % m)
-        if k >= len(names) - len(model.voters_):
-            texts.append(f"{name} = {model.classes_[level]}")
-        elif not level or (labels and level > 1 and not labels[level - 2]):
-            texts.append(f"{name} is missing")
-        elif labels:
-            texts.append(f"{name} = {labels[level - 2]}" if level > 1 else f"{name} is a new label")
-        else:
-            texts.append(f"{name} in ({cuts[level - 1]:.4g}, {cuts[level]:.4g}]")
-    return texts
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Plot the strongest events, by the typical size of their weighed evidence."""
+        names = self._names
+        texts = [_event_text(event, names) for event in self.events_]
+        strengths = [event.strength(self.settings_.rule) for event in self.events_]
+        return plot_importance(texts, strengths, "strength of the evidence", ax)

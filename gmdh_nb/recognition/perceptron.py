@@ -6,53 +6,80 @@
 __all__ = ['ClusterPerceptron']
 
 # %% ../../nbs/10_recognition/03_perceptron.ipynb #3324b5a0
-from typing import Any, Self
+from functools import partial
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import softmax
+from sklearn.utils import check_scalar
 
 from ..data.inputs import Floats, Rows, read_classes
 from ..data.sampling import rarity, sampled
 from ..data.slips import report, screened
 from ..data.tags import tagged
 from ..engine.splits import dealt, variance_ranks
-from ..engine.work import shown, track
-from ..estimators.base import TableClassifier
-from .clustering import OCC, standardiser
-from .trees import centres_of, renumbered
-from .units import Gaussians, bells
+from ..engine.work import out_of_time, timed
+from ..estimators.base import Summary, TableClassifier
+from ..estimators.plots import labelled_axes
+from .clustering import Space, physical, space_of, subdivided, working_rows
+from .trees import centres_of, in_time, renumbered
+from .units import Gaussians, fit_gaussians, memberships
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 # %% ../../nbs/10_recognition/03_perceptron.ipynb #1675525d
-def _units(X: Floats, codes: Rows, most: int) -> tuple[Rows, Rows]:
-    """Each row's unit, and each unit's class."""
-    units = np.zeros(len(X), np.intp)
-    owners = list[int]()
-    for c in track(range(codes.max() + 1), codes.max() + 1, "Classes"):
-        found = OCC(max_clusters=most).fit(X[codes == c])
-        own = renumbered(found.units_.scores((X[codes == c] - found.origin_) @ found.axes_).argmax(axis=1))
-        units[codes == c] = own + len(owners)
-        owners += [c] * (own.max() + 1)
-    return units, np.array(owners)
+_POOLINGS = (1, 0.1, 10, 1000)  # a tie goes to the first
+_SHARPNESSES = (1, 0.7, 0.5, 0.3, 0.15)
+_N_FOLDS = 5
+_CHECKED_ROWS = 5000  # at the most
+_LEAST_PROBABILITY = 1e-3  # added to each, so that no one row rules the loss
 
 
-def _tuned(Z: Floats, members: Floats, right: NDArray[np.bool_], ranks: Rows) -> tuple[float, float]:
-    """The pooling and sharpness with the least log-loss on held-out rows. `right` marks each row's class's units."""
+class _Tuning(NamedTuple):
+    pooling: float
+    sharpness: float
+
+
+def _class_units(X: Floats, most: int) -> Rows:
+    """The unit of each row of one class. When time has run out, the class is one unit."""
+    if out_of_time():
+        return np.zeros(len(X), np.intp)
+    rows = working_rows(X)
+    space = space_of(rows)
+    found = physical(space.coordinates(rows), "centres", most)
+    return renumbered(found.units.likeliest(space.coordinates(X)))
+
+
+def _checking_weights(right: NDArray[np.bool_], ranks: Rows) -> Floats:
+    """How many rows each one stands for in the loss. On a long table most have 0."""
+    sizes = rarity(right.T.astype(float), np.ones(len(ranks)))
+    rows, probabilities = sampled(np.argsort(ranks, kind="stable"), sizes, _CHECKED_ROWS)
+    weights = np.zeros(len(ranks))
+    weights[rows] = 1 / probabilities
+    return weights
+
+
+def _tuned(Z: Floats, members: Floats, right: NDArray[np.bool_], ranks: Rows) -> _Tuning:
+    """The tuning with the least log-loss on held-out rows. `right` marks the units of each row's class."""
+    weights = _checking_weights(right, ranks)
+    folds = [(fit, check[weights[check] > 0]) for fit, check in dealt(ranks, _N_FOLDS) if len(fit)]
+    if not folds or out_of_time():
+        return _Tuning(_POOLINGS[0], _SHARPNESSES[0])
+    checked = np.concatenate([check for _, check in folds])
     losses = {}
-    weights = np.zeros(len(Z))
-    rows, taken = sampled(np.argsort(ranks, kind="stable"), rarity(right.T.astype(float), np.ones(len(Z))), 5000)
-    weights[rows] = 1 / taken
-    folds = [(fit, check[weights[check] > 0]) for fit, check in dealt(ranks, 5) if len(fit)]
-    for pooling in 1, 0.1, 10, 1000:
-        scores = [(bells(Z[fit], members[fit], pooling).scores(Z[check]), right[check]) for fit, check in folds]
-        for sharpness in 1, 0.7, 0.5, 0.3, 0.15:
-            chances = [(softmax(sharpness * values, axis=1) * own).sum(axis=1) for values, own in scores]
-            losses[pooling, sharpness] = round(
-                -sum(np.log(part + 1e-3) @ weights[check] for part, (_, check) in zip(chances, folds)), 6
-            )
+    for pooling in in_time(_POOLINGS, "Tuning"):
+        scores = np.vstack([fit_gaussians(Z[fit], members[fit], pooling).scores(Z[check]) for fit, check in folds])
+        for sharpness in _SHARPNESSES:
+            probabilities = softmax(sharpness * scores, axis=1).sum(axis=1, where=right[checked])
+            loss = -np.log(probabilities + _LEAST_PROBABILITY) @ weights[checked]
+            losses[_Tuning(pooling, sharpness)] = round(loss, 6)
     return min(losses, key=losses.__getitem__)
 
-
+# %% ../../nbs/10_recognition/03_perceptron.ipynb #280e4abd
 @tagged("cluster_perceptron")
 class ClusterPerceptron(TableClassifier):
     """A classifier with a hidden unit at the centre of each physical cluster of each class.
@@ -64,6 +91,8 @@ class ClusterPerceptron(TableClassifier):
     ----------
     max_clusters : int
         The most clusters in a class.
+    max_time : float, optional
+        Seconds after which the fit gives each remaining class one unit, warns, and sets `cut_short_`.
     progress : bool
         Show a progress bar for long work.
     """
@@ -75,32 +104,33 @@ class ClusterPerceptron(TableClassifier):
     units_: Gaussians
     sharpness_: float
     outliers_: Rows = np.empty(0, np.intp)
+    cut_short_: bool = False
 
-    def __init__(self, max_clusters: int = 12, *, progress: bool = True) -> None:
+    def __init__(self, max_clusters: int = 12, *, max_time: float | None = None, progress: bool = True) -> None:
         self.max_clusters = max_clusters
+        self.max_time = max_time
         self.progress = progress
 
-    @shown
-    def fit(self, X: Any, y: Any) -> Self:
+    @timed
+    def fit(self, X: Any, y: ArrayLike) -> Self:
         """Place the units, and set their shapes."""
-        table, classes = read_classes(X, y)
+        check_scalar(self.max_clusters, "max_clusters", Integral, min_val=1)
+        table, self.classes_ = read_classes(X, y)
         cleaned = screened(table, classes=True)
-        if len(np.unique(cleaned.Y)) == len(classes):  # a class that is far out as a whole is no slip
+        if len(np.unique(cleaned.Y)) == len(self.classes_):  # a class that is far out as a whole is no slip
             table = cleaned
         report(table)
         codes = table.Y[:, 0].astype(np.intp)
-        (origin, axes) = standardiser(table.X)
-        (units, owners) = _units(table.X, codes, self.max_clusters)
-        Z = (table.X - origin) @ axes
-        members = np.eye(len(owners))[units]
-        pooling, self.sharpness_ = _tuned(
-            Z, members, codes[:, None] == owners, variance_ranks(table.X, table.Y[:, 0], None)
-        )
-        self.origin_ = origin
-        self.axes_ = axes
-        self.units_ = bells(Z, members, pooling)
-        self.owners_ = owners
-        self.classes_ = classes
+        units, self.owners_ = subdivided(table.X, codes, partial(_class_units, most=self.max_clusters))
+        space = space_of(table.X)
+        Z = space.coordinates(table.X)
+        members = memberships(units)
+        ranks = variance_ranks(table.X, table.Y[:, 0], None)
+        tuning = _tuned(Z, members, codes[:, None] == self.owners_, ranks)
+        self.origin_ = space.origin
+        self.axes_ = space.axes
+        self.units_ = fit_gaussians(Z, members, tuning.pooling)
+        self.sharpness_ = tuning.sharpness
         self.cluster_centers_ = centres_of(table.X, units)
         self.outliers_ = np.array(table.outliers, np.intp)
         self._remember(table.inputs, table.named)
@@ -108,8 +138,33 @@ class ClusterPerceptron(TableClassifier):
 
     def predict_proba(self, X: Any) -> Floats:
         """The probability of each of `classes_`."""
-        Z = (self._rows(X) - self.origin_) @ self.axes_
-        chances: Floats = (
-            softmax(self.sharpness_ * self.units_.scores(Z), axis=1) @ np.eye(len(self.classes_))[self.owners_]
-        )
-        return chances
+        rows = self._rows(X)
+        Z = Space(self.origin_, self.axes_).coordinates(rows)
+        of_units = softmax(self.sharpness_ * self.units_.scores(Z), axis=1)
+        probabilities: Floats = of_units @ memberships(self.owners_)
+        return probabilities
+
+    def summary(self) -> Summary:
+        """Each unit's class and centre, as text."""
+        self._check_fitted()
+        title = "ClusterPerceptron (cut short by max_time)" if self.cut_short_ else "ClusterPerceptron"
+        size = f"{len(self.owners_)} units for {len(self.classes_)} classes, sharpness {self.sharpness_:g}"
+        table = pd.DataFrame(self.cluster_centers_, columns=self._inputs)
+        table.insert(0, "class", self.classes_[self.owners_], allow_duplicates=True)
+        return Summary(f"{title}: {size}\n{table.to_string(float_format='{:.4g}'.format)}")
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Plot each unit's centre as a line across the standardised columns, coloured by its class."""
+        self._check_fitted()
+        names = [name for name, axis in zip(self._inputs, self.axes_) if axis.any()]
+        if len(names) != self.axes_.shape[1]:
+            names = [f"component {k + 1}" for k in range(self.axes_.shape[1])]
+        ax = labelled_axes(ax, "", "centre, in standard deviations")
+        handles = []
+        for k in range(len(self.classes_)):
+            curves = ax.plot(self.units_.centres[self.owners_ == k].T, "o-", color=f"C{k}", markersize=3)
+            handles.append(curves[0])
+        ax.set_xticks(range(len(names)), names, rotation=90, parse_math=False)
+        for text in ax.legend(handles, [str(label) for label in self.classes_]).get_texts():
+            text.set_parse_math(False)
+        return ax
