@@ -14,13 +14,27 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .normative import NormativeForecaster
+from .normative import Bounds, Column, NormativeForecaster
 from .plans import read_path, warn_of
 from ..data.inputs import Floats, whole
 from ..data.tags import tagged
-from ..terms.lags import lag_table
+from ..terms.lags import Template, lag_table, scaler_with_gaps
 
 # %% ../../nbs/13_control/02_predictive.ipynb #130b4896
+_RECENT_ERRORS = 5
+_LASTING_MISS = 0.25  # of a target's spread
+_ROWS_READ = 200  # by each move of a simulation
+
+
+def _corrected(plant: Template, past: Floats) -> Template:
+    """The plant, with the mean of its last few errors added to its constants."""
+    recent = past[-plant.reach - _RECENT_ERRORS :] - plant.centre
+    errors = recent[:, : plant.n_equations] - lag_table(recent, plant.terms) @ plant.coef[0].T
+    coef = plant.coef.copy()
+    coef[0, :, 0] += np.nansum(errors[-_RECENT_ERRORS:], axis=0) / _RECENT_ERRORS
+    return replace(plant, coef=coef)
+
+
 @tagged("predictive_controller")
 class PredictiveController(NormativeForecaster):
     """Receding-horizon control on a model identified from a log. It has all the methods of `NormativeForecaster`.
@@ -30,19 +44,19 @@ class PredictiveController(NormativeForecaster):
     controls, targets, disturbances, lags, bounds : optional
         As for `NormativeForecaster`.
     horizon : int
-        The steps in each plan. It should be well past the plant's delay.
+        The steps in each plan. It should be well past the plant's delay, which `plot()` shows.
     smoothing : float
         The cost of moving a control, beside that of missing a target; both in standard deviations.
     """
 
     def __init__(
         self,
-        controls: Sequence[str] = (),
-        targets: Sequence[str] = (),
-        disturbances: Sequence[str] = (),
+        controls: Column | Sequence[Column] = (),
+        targets: Column | Sequence[Column] = (),
+        disturbances: Column | Sequence[Column] = (),
         *,
         lags: int | None = None,
-        bounds: Mapping[str, tuple[float | None, float | None]] | None = None,
+        bounds: Bounds | None = None,
         horizon: int = 10,
         smoothing: float = 0.1,
     ) -> None:
@@ -50,54 +64,55 @@ class PredictiveController(NormativeForecaster):
         self.horizon = horizon
         self.smoothing = smoothing
 
-    def _move(self, past: Floats, goals: Floats) -> tuple[Floats, dict[str, str]]:
+    def _move(self, past: Floats, setpoints: Floats) -> tuple[Floats, dict[str, str]]:
         """The first controls of the best plan, and the problems that would last to its end."""
         if not 0 <= self.smoothing < np.inf:
             raise ValueError(f"smoothing must be a number from 0 up, not {self.smoothing!r}.")
-        plant = self.plant_
+        roles = self._roles
         h = whole(self.horizon, "horizon")
-        corrected = copy(self)
-        recent = past[-plant.reach - 5 :] - plant.centre
-        errors = recent[:, : len(self.noise_)] - lag_table(recent, plant.terms) @ plant.coef[0].T
-        corrected.plant_ = replace(plant, coef=plant.coef.copy())
-        corrected.plant_.coef[0, :, 0] += np.nansum(errors[-5:], axis=0) / 5
-        goals = goals[np.arange(h).clip(max=len(goals) - 1)]
-        unknown = np.full((1, len(self.names_[2])), np.nan)
-        Z, response = corrected._plan(past, goals, unknown, h, self.smoothing)
-        (reached, u, _) = self._parts(Z)
-        spread = self._parts(np.nanstd(self.history_, axis=0))[0]
+        goals = setpoints.take(range(h), axis=0, mode="clip")
+        unknown = np.full((1, len(roles.disturbances)), np.nan)
+        planner = copy(self)
+        planner.plant_ = _corrected(self.plant_, past)
+        Z, response = planner._plan(past, goals, unknown, h, self.smoothing)
+        future = roles.split(Z)
+        spread = scaler_with_gaps(roles.split(self.history_).targets).spread
         steady = np.array_equal(goals[0], goals[-1], equal_nan=True)  # a setpoint just in sight cannot be met yet
-        lasting = steady and (np.abs(reached[-1] - goals[-1]) > 0.25 * spread).any()
-        return u[0], self._shortfalls(Z[-1:], goals[-1:], response) if lasting else {}
+        missed = (np.abs(future.targets[-1] - goals[-1]) > _LASTING_MISS * spread).any()
+        problems = self._shortfalls(Z[-1:], goals[-1:], response) if steady and missed else {}
+        return future.controls[0], problems
 
     def step(self, recent: Any, setpoints: Any) -> pd.Series:
         """The controls to set now, given the latest rows of the log. The last of the `setpoints` is held.
 
         It warns if a steady setpoint would still be missed by a quarter of its spread at the end of the horizon.
         """
-        targets, controls, outside = self._groups()
-        u, problems = self._move(
-            self._read(recent, targets + controls + outside)[0], read_path(setpoints, targets, "targets")
-        )
+        roles = self._roles
+        past, _ = self._read(recent, roles)
+        move, problems = self._move(past, read_path(setpoints, roles.targets, "targets"))
         warn_of(problems)
-        return pd.Series(u, controls)
+        return pd.Series(move, list(roles.controls))
 
-    def simulate(self, plant: Callable[[pd.Series], Any], setpoints: Any, n_steps: int | None = None) -> pd.DataFrame:
+    def simulate(
+        self, plant: Callable[[pd.Series], Mapping[str, float] | pd.Series], setpoints: Any, n_steps: int | None = None
+    ) -> pd.DataFrame:
         """Run in closed loop from the end of the fitted log, and return the new rows.
 
         `plant` takes the controls as a Series, and returns the measured targets and disturbances by name.
         """
-        targets, controls, outside = self._groups()
-        goals = read_path(setpoints, targets, "targets")
-        rows = list(self.history_[-200:])
-        problems = dict[str, str]()
+        roles = self._roles
+        goals = read_path(setpoints, roles.targets, "targets")
         count = len(goals) if n_steps is None else whole(n_steps, "n_steps")
+        rows = list(self.history_[-_ROWS_READ:])
+        problems: dict[str, str] = {}
         for t in range(count):
-            u, found = self._move(np.array(rows[-200:]), goals[min(t, len(goals) - 1) :])
-            measured = dict(plant(pd.Series(u, controls)))
-            problems = found | problems
-            if missing := [name for name in targets + outside if name not in measured]:
+            move, found = self._move(np.array(rows[-_ROWS_READ:]), goals[min(t, len(goals) - 1) :])
+            problems = found | problems  # each keeps its first wording
+            measured = dict(plant(pd.Series(move, list(roles.controls))))
+            missing = [name for name in roles.targets + roles.disturbances if name not in measured]
+            if missing:
                 raise ValueError(f"The plant returned no {missing}.")
-            rows.append(np.r_[[measured[name] for name in targets], u, [measured[name] for name in outside]])
+            measured.update(zip(roles.controls, move))
+            rows.append(np.hstack([measured[name] for name in roles.names]))
         warn_of(problems)
-        return self._table(np.array(rows[-count:], float), targets + controls + outside)
+        return self._table(np.array(rows[-count:], float), roles.names)

@@ -6,22 +6,21 @@
 __all__ = ['places', 'on_grid', 'follows_habits']
 
 # %% ../../nbs/01_data/12_habits.ipynb #683dd5d7
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
-from .calendars import on_slots, since_monday
+from .calendars import local_dates, on_slots, since_monday
 from .inputs import Floats, Rows
 from .timelines import Timeline, ticks
 
 # %% ../../nbs/01_data/12_habits.ipynb #b6e2ed9a
 def places(timeline: Timeline, count: int) -> Rows:
     """Where each of the first steps falls on the grid of the local clock, or of the week."""
-    moments = since_monday(timeline.index(np.arange(count)).tz_localize(None).to_numpy())
-    numbers = (
-        on_slots(moments, np.array(timeline.slots), timeline).numbers if timeline.slots else moments // timeline.step
-    )
+    moments = since_monday(local_dates(pd.DatetimeIndex(timeline.index(np.arange(count)))))
+    if timeline.slots:
+        numbers = on_slots(moments, np.array(timeline.slots), timeline).numbers
+    else:
+        numbers = moments // int(timeline.step)
     found: Rows = (numbers - numbers.min()).astype(np.intp)
     return found
 
@@ -33,29 +32,46 @@ def on_grid(values: Floats, where: Rows, carry: bool) -> Floats:
 
 # %% ../../nbs/01_data/12_habits.ipynb #f3e5308d
 _CLEAR = 4.0  # times the share that a profile would explain by chance
+_ALWAYS_CLEAR = 0.9  # a share that is enough, however short the history
 _DAYS_TESTED = 400
-_ROUNDING = 1e-20
+_NO_VARIANCE = 1e-20
+_TIE = 1e-9
 
 
-def _explained(swings: Any, hours: Any) -> float:
+def _steps_a_day(timeline: Timeline) -> int:
+    """How many, if they divide an hour and the timeline's clocks can change; or else 0."""
+    if timeline.clock != "tick" or not timeline.zone:
+        return 0
+    day = ticks(1, timeline.unit)
+    divides_an_hour = (day // 24) % timeline.step == 0
+    fixed_offset = timeline.index([0])[0].tz.utcoffset(None) is not None
+    return int(day // timeline.step) if divides_an_hour and not fixed_offset else 0
+
+
+def _swings(Y: Floats, per_day: int) -> pd.DataFrame:
+    """The recent departures from the mean of the day around each step, indexed by step."""
+    largest = np.nanmax(np.abs(Y), axis=0)
+    recent = pd.DataFrame(Y / np.where(largest, largest, 1)).tail(_DAYS_TESTED * per_day)
+    daily = recent.rolling(per_day, min_periods=per_day // 2, center=True).mean()
+    return (recent - daily).iloc[per_day // 2 : -per_day // 2]
+
+
+def _explained(swings: pd.DataFrame, hours: Rows) -> float:
     """The share of the swings' variance that their means by hour explain."""
     profile = swings.groupby(hours).transform("mean").where(swings.notna())
-    return float((profile.var() / (swings.var() + _ROUNDING)).max())
+    return float((profile.var() / (swings.var() + _NO_VARIANCE)).max())
 
 
 def follows_habits(Y: Floats, timeline: Timeline, season: int) -> bool:
     """Whether a history is better modelled on the second grid."""
     if timeline.clock == "offset":
         return bool(timeline.slots)
-    day = ticks(1, timeline.unit) if timeline.clock == "tick" and timeline.zone else 0
-    if not day or day // 24 % timeline.step or season % (per_day := int(day // timeline.step)) or len(Y) < 2 * per_day:
+    per_day = _steps_a_day(timeline)
+    if not per_day or season % per_day or len(Y) < 2 * per_day:
         return False
-    if timeline.index([0]).tz.utcoffset(None) is not None:  # a fixed offset
-        return False
-    steps = np.arange(len(Y))[-_DAYS_TESTED * per_day :]
-    recent = pd.DataFrame(Y[steps] / np.nanmax(np.abs(Y), axis=0).clip(1e-300))
-    swings = (recent - recent.rolling(per_day, per_day // 2, center=True).mean())[per_day // 2 : -per_day // 2]
-    steps = steps[swings.index]
+    swings = _swings(Y, per_day)
+    steps = swings.index.to_numpy()
     local = _explained(swings, places(timeline, len(Y))[steps] % per_day)
     by_chance = per_day / len(swings)
-    return local > min(_CLEAR * by_chance, 0.9) and local >= _explained(swings, steps % per_day) - 1e-9
+    clear = local > min(_CLEAR * by_chance, _ALWAYS_CLEAR)
+    return clear and local >= _explained(swings, steps % per_day) - _TIE

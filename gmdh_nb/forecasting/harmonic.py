@@ -8,31 +8,48 @@ __all__ = ['balance_frequencies', 'Waves', 'harmonic_path', 'best_waves', 'Harmo
 # %% ../../nbs/11_forecasting/04_harmonic.ipynb #a2c12da7
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
 from ..data.inputs import Floats, Rows, whole
 from ..data.tags import tagged
-from .interface import BaseForecaster
+from ..engine.grams import gram
+from ..engine.solving import regress, solve
+from ..engine.work import out_of_time
+from .interface import TINY, BaseForecaster
 from ..formula.expressions import product, total, var
 from ..formula.formulas import Formula
+from ..formula.scaling import scaler_of
 
 # %% ../../nbs/11_forecasting/04_harmonic.ipynb #93cf28a1
+_BALANCED_VALUES = 2000  # the last ones
+
+
 def balance_frequencies(y: Floats, m: int) -> Floats:
     """The frequencies of up to `m` waves, from the balance equation."""
     if len(y) <= 3 * m:
         return np.empty(0)
-    spans = np.lib.stride_tricks.sliding_window_view(y[-2000:], 2 * m + 1)
-    sums = (spans[:, m:] + spans[:, m::-1])[~np.isnan(spans).any(axis=1)]
-    if len(sums) <= m:
+    spans = sliding_window_view(y[-_BALANCED_VALUES:], 2 * m + 1)
+    spans = spans[~np.isnan(spans).any(axis=1)]
+    if len(spans) <= m:
         return np.empty(0)
-    alpha = np.linalg.lstsq(np.c_[sums[:, :m], np.ones(len(sums))], sums[:, m])[0][:m]
+    sums = spans[:, m:] + spans[:, m::-1]  # [t, p]
+    alpha = regress(np.column_stack([sums[:, :m], np.ones(len(sums))]), sums[:, m])[:m]
     roots = np.polynomial.chebyshev.chebroots(np.append(-alpha, 1))
-    return np.sort(np.arccos(roots.real[(roots.imag == 0) & (np.abs(roots) < 1)]))
+    cosines = roots.real[(roots.imag == 0) & (np.abs(roots) < 1)]
+    return np.sort(np.arccos(cosines))
 
 # %% ../../nbs/11_forecasting/04_harmonic.ipynb #c023fcb6
+_RIDGE = 1e-13  # for each row. A sine at two steps a period is all zeros, and this switches it off.
+_POLISHING_STEPS = 8
+_LONGEST_STEP = 1.5  # radians over the whole sample
+_LEAST_GAIN = 0.1  # of one row's share of the squared error
+
+
 @dataclass(frozen=True, eq=False)
 class Waves:
     """A line and some waves, in steps from the first value."""
@@ -45,7 +62,8 @@ class Waves:
         return values
 
     def ahead(self, Y: Floats, X: Floats, origins: Rows, h: int) -> Floats:
-        return self.at((origins[:, None] + np.arange(h)).ravel()).reshape(-1, h, 1)
+        times = origins[:, None] + np.arange(h)
+        return self.at(times.ravel()).reshape(-1, h, 1)
 
 
 def _columns(t: Floats | Rows, frequencies: Floats, slope: float) -> Floats:
@@ -53,82 +71,131 @@ def _columns(t: Floats | Rows, frequencies: Floats, slope: float) -> Floats:
     return np.column_stack([np.ones(len(t)), slope * t, np.sin(angles), np.cos(angles)])
 
 
-def _solve(A: Floats, y: Floats) -> Floats:
-    gram = A.T @ A  # a sine at two steps a period is all zeros: the ridge switches it off
-    return np.linalg.solve(gram + 1e-13 * gram[0, 0] * np.eye(len(gram)), A.T @ y).astype(float)
+def _fitted(columns: Floats, y: Floats) -> Floats:
+    return solve(gram(columns), y @ columns, _RIDGE * len(y))
 
 
 def _apart(frequencies: Floats, n: int) -> bool:
+    """Whether `n` steps tell these waves from each other, from the level, and from their own aliases."""
     ordered = np.sort(np.append(0, frequencies))
-    return bool(np.diff(ordered).min() >= np.pi / n and not 0 != np.pi - ordered[-1] < np.pi / (2 * n))
+    near_alias = ordered[-1] != np.pi and np.pi - ordered[-1] < np.pi / (2 * n)
+    return bool(np.diff(ordered).min() >= np.pi / n and not near_alias)
 
 
-def _polished(t: Rows, y: Floats, frequencies: Floats, trend: int) -> tuple[Waves, Floats]:
+def _polished(t: Rows, y: Floats, frequencies: Floats, trend: bool) -> tuple[Waves, Floats]:
     """The waves near these frequencies that fit best, and their residuals."""
     n = int(t[-1]) + 1
     m = len(frequencies)
-    best = None
-    for _ in range(8):
-        A = _columns(t, frequencies, trend / n)
-        w = _solve(A, y)
-        left = y - A @ w
-        before = np.inf if best is None else best[1] @ best[1]
-        if best is None or left @ left < before:
-            best = Waves(frequencies, w * np.r_[1, trend / n, np.ones(2 * m)]), left
-        if not m or left @ left > (1 - 0.1 / len(t)) * before:
+    slope = 1 / n if trend else 0
+    sines = slice(2, 2 + m)
+    cosines = slice(2 + m, None)
+    least = np.inf
+    for _ in range(_POLISHING_STEPS):
+        columns = _columns(t, frequencies, slope)
+        coef = _fitted(columns, y)
+        residuals = y - columns @ coef
+        error = float(residuals @ residuals)
+        if error < least:
+            coef[1] *= slope
+            best = Waves(frequencies, coef), residuals
+        if not m or error > (1 - _LEAST_GAIN / len(t)) * least:
             break
-        slopes = (A[:, 2 + m :] * w[2 : 2 + m] - A[:, 2 : 2 + m] * w[2 + m :]) * (t / n)[:, None]
-        steps = _solve(np.hstack([A, slopes]), left)[-m:].clip(-1.5, 1.5) / n
-        frequencies = frequencies + steps * (frequencies < np.pi)
+        least = error
+        derivatives = (columns[:, cosines] * coef[sines] - columns[:, sines] * coef[cosines]) * (t / n)[:, None]
+        turns = _fitted(np.hstack([columns, derivatives]), residuals)[-m:].clip(-_LONGEST_STEP, _LONGEST_STEP)
+        frequencies = np.where(frequencies < np.pi, frequencies + turns / n, frequencies)
         if not _apart(frequencies, n):
             break
-    assert best is not None
     return best
 
+# %% ../../nbs/11_forecasting/04_harmonic.ipynb #89d345f0
+_CLEARANCE = 1.01  # half turns, kept free on each side of a wave
+_PEAK_DISCOUNT = 0.9  # a root is finer than the spectrum's grid, so it wins a near tie
+_VALUES_PER_WAVE = 4
+_VALUES_PER_ROOT = 5
+_WAVE_COST = 3.5  # in units of log n, as BIC charges for each parameter
+_EXACT = 1e-17  # a mean squared error, as a share of the variance
 
-def harmonic_path(y: Floats, trend: int, most: int) -> Iterator[Waves]:
-    """Models with 0, 1, 2... waves, until another would explain no more than noise does."""
+
+def _next_frequency(residuals: Floats, taken: Floats, roots: Floats) -> float | None:
+    """The strongest in the residuals, of the roots and the spectrum's peak; or None if all are too near a wave."""
+    n = len(residuals)
+    size = 2 * fft.next_fast_len(2 * n)
+    grid = 2 * np.pi * fft.rfftfreq(size)
+    power = np.abs(fft.rfft(np.nan_to_num(residuals), size))
+    half_turn = np.pi / n
+    bands = np.append(0, taken)[:, None] + np.array([-_CLEARANCE, _CLEARANCE]) * np.pi / n
+    for low, high in np.searchsorted(grid, bands):
+        power[low:high] = 0
+    peak = grid[power.argmax()]
+    if peak >= np.pi - half_turn:
+        peak = np.pi
+    offered = np.array([peak, *roots])
+    strengths = power[np.rint(offered / grid[1]).astype(int)]
+    strengths[offered == peak] *= _PEAK_DISCOUNT
+    strongest_first = offered[np.argsort(-strengths, kind="stable")]
+    return next((frequency for frequency in strongest_first if _apart(np.append(taken, frequency), n)), None)
+
+
+def harmonic_path(y: Floats, trend: bool, most: int) -> Iterator[Waves]:
+    """Models with 0, 1, 2... waves, until another would explain no more than noise does, or time is up."""
     t = np.flatnonzero(~np.isnan(y))
     n = len(y)
-    unit = np.ptp(y[t]) or 1.0
-    level = y[t].mean()
-    z = (y[t] - level) / unit
+    scaler = scaler_of(y[t])
+    z = scaler.standardised(y[t])
     residuals = np.full(n, np.nan)
-    size = 2 * fft.next_fast_len(2 * n)
     model, residuals[t] = _polished(t, z, np.empty(0), trend)
-    roots = balance_frequencies(residuals, max(1, min(n // 5, 2 * most)))
-    grid = 2 * np.pi * fft.rfftfreq(size)
+    roots = balance_frequencies(residuals, max(1, min(n // _VALUES_PER_ROOT, 2 * most)))
+    most = min(most, len(t) // _VALUES_PER_WAVE - 1)
+    error = residuals[t] @ residuals[t]
     while True:
-        yield Waves(model.frequencies, model.coef * unit + level * (np.arange(len(model.coef)) == 0))
-        left, taken = residuals[t], model.frequencies
-        if len(taken) >= min(most, len(t) // 4 - 1) or left @ left < 1e-18 * n:
+        coef = model.coef * scaler.spread
+        coef[0] += scaler.mean
+        yield Waves(model.frequencies, coef)
+        if len(model.frequencies) >= most or error < _EXACT * n or out_of_time():
             return
-        power = np.abs(fft.rfft(np.nan_to_num(residuals), size))
-        for low, high in np.searchsorted(grid, np.append(0, taken)[:, None] + np.array([-1.01, 1.01]) * np.pi / n):
-            power[low:high] = 0
-        peak = grid[power.argmax()] if grid[power.argmax()] < np.pi - np.pi / n else np.pi
-        offered = np.array([f for f in (peak, *roots) if _apart(np.append(taken, f), n)])
-        if not len(offered):
+        frequency = _next_frequency(residuals, model.frequencies, roots)
+        if frequency is None:
             return
-        strengths = power[np.rint(offered / grid[1]).astype(int)] * np.where(offered == peak, 0.9, 1)  # a root is finer
-        model, residuals[t] = _polished(t, z, np.append(taken, offered[strengths.argmax()]), trend)
-        if len(t) * np.log(max(residuals[t] @ residuals[t], 1e-300) / (left @ left)) > -3.5 * np.log(n):
+        model, residuals[t] = _polished(t, z, np.append(model.frequencies, frequency), trend)
+        before = error
+        error = residuals[t] @ residuals[t]
+        if len(t) * np.log(max(error, TINY) / before) > -_WAVE_COST * np.log(n):
             return
 
 # %% ../../nbs/11_forecasting/04_harmonic.ipynb #7d146e6e
+_JUDGED_VALUES = 10_000
+_SAMPLING_ERROR = 0.5  # of a mean absolute error, as a share of it, for one value
+_ROUNDING = 1e-9  # of the range
+
+
+class _Candidate(NamedTuple):
+    frequencies: Floats
+    trend: bool
+    error: float
+
+
 def best_waves(y: Floats, most: int) -> Waves:
     """The harmonic model whose size and trend forecast the last quarter of its last 10,000 values best."""
-    known = np.flatnonzero(~np.isnan(y))[-10_000:]
-    tail = known[len(known) * 3 // 4 :]
-    errors = {}
-    for trend in 0, 1:
-        for model in harmonic_path(y[known[0] : tail[0]], trend, most):
-            errors[len(model.frequencies), trend] = np.abs(model.at(tail - known[0]) - y[tail]).mean()
-    enough = min(errors.values()) * (1 + 0.5 / np.sqrt(len(tail))) + 1e-9 * np.ptp(y[known])
-    count, trend = min(key for key, error in errors.items() if error <= enough)
-    return list(harmonic_path(y, trend, count))[-1]
+    t = np.flatnonzero(~np.isnan(y))
+    judged = t[-_JUDGED_VALUES:]
+    start = judged[0]
+    tail = judged[len(judged) * 3 // 4 :]
+    candidates = []
+    for trend in False, True:
+        for model in harmonic_path(y[start : tail[0]], trend, most):
+            error = np.abs(model.at(tail - start) - y[tail]).mean()
+            candidates.append(_Candidate(model.frequencies, trend, error))
+    least = min(candidate.error for candidate in candidates)
+    enough = least * (1 + _SAMPLING_ERROR / np.sqrt(len(tail))) + _ROUNDING * np.ptp(y[judged])
+    good = [candidate for candidate in candidates if candidate.error <= enough]
+    simplest = min(good, key=lambda candidate: (len(candidate.frequencies), candidate.trend))
+    *_, model = harmonic_path(y, simplest.trend, len(simplest.frequencies))
+    if len(model.frequencies) < len(simplest.frequencies) and out_of_time():  # keep the waves that were found
+        model, _ = _polished(t, y[t], simplest.frequencies, simplest.trend)
+    return model
 
-
+# %% ../../nbs/11_forecasting/04_harmonic.ipynb #47692fba
 @tagged("harmonic_forecaster")
 class HarmonicForecaster(BaseForecaster):
     """A line plus waves of any frequencies, as many as forecast the end of the series best.
@@ -139,6 +206,8 @@ class HarmonicForecaster(BaseForecaster):
         As for `Forecaster`. They set only the span of the trials behind the intervals.
     max_harmonics : int
         The most waves.
+    max_time : float, optional
+        Seconds after which no more waves are sought. The fit then warns, and sets `cut_short_`.
     progress : bool
         Show a progress bar for long work.
     """
@@ -151,11 +220,13 @@ class HarmonicForecaster(BaseForecaster):
         horizon: int | None = None,
         *,
         max_harmonics: int = 10,
+        max_time: float | None = None,
         progress: bool = True,
     ) -> None:
         self.season_length = season_length
         self.horizon = horizon
         self.max_harmonics = max_harmonics
+        self.max_time = max_time
         self.progress = progress
 
     def _least(self) -> int:
@@ -175,9 +246,11 @@ class HarmonicForecaster(BaseForecaster):
         """Each wave's `frequency`, `period` in steps, `amplitude`, and `intensity`: its share of the variance."""
         self._check_fitted()
         omega = self.model_.frequencies
-        amplitude = np.hypot(*self.model_.coef[2:].reshape(2, -1))
-        y = self.history_[:, 0] - self.model_.coef[1] * np.arange(len(self.history_))
-        intensity = (amplitude / np.nanstd(y)) ** 2 / (1 + (omega < np.pi))
+        _, slope, *amplitudes = self.model_.coef
+        amplitude = np.hypot(*np.reshape(amplitudes, (2, -1)))
+        detrended = self.history_[:, 0] - slope * np.arange(len(self.history_))
+        mean_square = np.where(omega < np.pi, 0.5, 1)  # a wave of two steps is always at a peak
+        intensity = mean_square * (amplitude / np.nanstd(detrended)) ** 2
         table = {"frequency": omega, "period": 2 * np.pi / omega, "amplitude": amplitude, "intensity": intensity}
         return pd.DataFrame(table).sort_values("intensity", ascending=False, ignore_index=True)
 
@@ -190,11 +263,18 @@ class HarmonicForecaster(BaseForecaster):
     def formula_(self) -> Formula:
         """The model, as a function of `t`, the steps since the first value."""
         self._check_fitted()
-        (level, slope, *amplitudes) = self.model_.coef.tolist()
+        level, *weights = self.model_.coef.tolist()
         omega = self.model_.frequencies.tolist()
-        waves = [(name, product(f, var(0))) for name in ("sin", "cos") for f in omega]
-        terms = [product(w, term) for w, term in zip([slope, *amplitudes], [var(0), *waves]) if w]
-        return Formula(("t",), (("y" if self.names_[0] == "t" else self.names_[0], total(level, *terms)),), 1)
+        waves = [(name, product(frequency, var(0))) for name in ("sin", "cos") for frequency in omega]
+        terms = [product(w, term) for w, term in zip(weights, [var(0), *waves]) if w]
+        output = "y" if self.names_ == ("t",) else self.names_[0]
+        return Formula(("t",), ((output, total(level, *terms)),), 1)
+
+    @property
+    def equations_(self) -> dict[str, Formula]:
+        """The formula, under the series' name."""
+        formula = self.formula_
+        return {self.names_[0]: formula}
 
     def _text(self) -> str:
         return str(self.formula_)

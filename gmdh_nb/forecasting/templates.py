@@ -6,59 +6,78 @@
 __all__ = ['MOST_ROWS', 'offered_lags', 'LagModel', 'lag_models']
 
 # %% ../../nbs/11_forecasting/02_templates.ipynb #3bbf0cac
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ..data.inputs import Floats, Rows
 from ..engine.equations import Correlations
+from ..engine.solving import regress
 from .smoothing import last_pattern
 from ..formula.formulas import Formula
-from ..terms.lags import CONSTANT, Template, lag_table, lag_terms
+from gmdh_nb.terms.lags import (
+    CONSTANT,
+    VALUES_PER_LAG,
+    Part,
+    Template,
+    affordable_lags,
+    is_product,
+    lag_table,
+    lag_term,
+    lag_terms,
+    variables_of,
+)
 
 # %% ../../nbs/11_forecasting/02_templates.ipynb #9fb2ad30
-_SCALES: dict[str, Any] = {
-    "": (np.positive, np.positive),
-    "sqrt": (np.sqrt, lambda z: np.square(z.clip(0))),
-    "log": (np.log, np.exp),
+class _Scale(NamedTuple):
+    onto: Callable[[Floats], Floats]
+    back: Callable[[Floats], Floats]
+
+
+_SCALES = {
+    "": _Scale(np.positive, np.positive),
+    "sqrt": _Scale(np.sqrt, lambda z: np.square(z.clip(0))),
+    "log": _Scale(np.log, np.exp),
 }
-MOST_ROWS = 5000
+_SERIES, _SEASON, _TIME, _FIRST_OUTSIDE = range(4)  # the variables that a template reads
+_MOST_RECENT = 24  # lags
+_LONGEST_SEASONAL = 400
+_DAILY_SEASONS = 24, 48  # hours and half hours, which have a week as well
+_PATTERN_MEMORY = 0.9
 
 
 def offered_lags(y: Floats, p: int) -> list[int]:
-    """As many lags as the length allows, while gaps leave at least half the rows whole."""
-    n = len(y)
-    known = ~np.isnan(y)
-    recent = range(1, max(2, min(24, n // 6)) + 1)
-    seasonal = [
-        lag
-        for lag in (p, p + 1, *([7 * p, 7 * p + 1] if p in (24, 48) else []))
-        if recent[-1] < lag <= min(n // 4, 400)
-    ]
-    lags = list[int]()
-    rows = known.copy()
-    for lag in [*recent, *seasonal] if not known.all() else ():
-        rows[lag:] &= known[:-lag]
-        if rows[lag:].sum() < known[lag:].sum() / 2:
-            return lags or [1]
-        lags.append(lag)
-    return [*recent, *seasonal]
+    """The recent lags and those of a season, as far as the length and the gaps allow."""
+    n_recent = max(2, min(_MOST_RECENT, len(y) // VALUES_PER_LAG))
+    seasonal = [p, p + 1]
+    if p in _DAILY_SEASONS:
+        seasonal += [7 * p, 7 * p + 1]
+    longest = min(len(y) // 4, _LONGEST_SEASONAL)
+    wanted = [*range(1, n_recent + 1), *(lag for lag in seasonal if n_recent < lag <= longest)]
+    return affordable_lags(y[:, None], wanted)
 
 
 def _variables(y: Floats, X: Floats, scale: str, pattern: Floats) -> Floats:
     """The columns that a template reads: the series, its pattern, time, and the outside variables."""
     times = np.arange(len(y))
-    return np.column_stack([_SCALES[scale][0](y), pattern[times % len(pattern)], times, X])
+    return np.column_stack([_SCALES[scale].onto(y), pattern[times % len(pattern)], times, X])
 
 
 def _pattern(z: Floats, X: Floats, p: int) -> Floats:
     if p > 1 and X.shape[1]:  # a promotion held each December is no part of the season
-        changes = np.nan_to_num(np.diff(np.c_[X, z], axis=0))
-        z = z - np.nan_to_num(X - np.nanmean(X, axis=0)) @ np.linalg.lstsq(changes[:, :-1], changes[:, -1])[0]
-    return last_pattern(z, p, 0.9)
+        effects = regress(np.nan_to_num(np.diff(X, axis=0)), np.nan_to_num(np.diff(z)))
+        z = z - np.nan_to_num(X - np.nanmean(X, axis=0)) @ effects
+    return last_pattern(z, p, _PATTERN_MEMORY)
+
+# %% ../../nbs/11_forecasting/02_templates.ipynb #5f8fd212
+_PLAIN_RADIUS = 1 + 1e-7  # a line may go on
+_SCALED_RADIUS = 0.995  # but not a line in roots or logarithms
+_LONG_RUN = 300  # steps
+_STRAYING = 1.5  # times as far from the mean as the history has been
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,62 +89,90 @@ class LagModel:
     pattern: Floats
 
     def ahead(self, Y: Floats, X: Floats, origins: Rows, h: int) -> Floats:
-        values = self.template.run(_variables(Y[:, 0], X, self.scale, self.pattern), origins, h)
-        forecasts: Floats = _SCALES[self.scale][1](values)
-        return forecasts
+        Z = _variables(Y[:, 0], X, self.scale, self.pattern)
+        return _SCALES[self.scale].back(self.template.run(Z, origins, h))
 
     def formula(self, name: str, outside: Sequence[str]) -> Formula:
-        return self.template.equations([f"{self.scale}({name})" if self.scale else name, "season", "time", *outside])[0]
+        scaled = f"{self.scale}({name})" if self.scale else name
+        [equation] = self.template.equations([scaled, "season", "time", *outside])
+        return equation
 
     def stable(self, Y: Floats, X: Floats) -> bool:
         """Whether no mode grows, and a long run of a nonlinear model stays near the range seen."""
-        if self.template.radius() > (0.995 if self.scale else 1 + 1e-7):
+        if self.template.radius() > (_SCALED_RADIUS if self.scale else _PLAIN_RADIUS):
             return False
-        if not self.scale and (self.template.terms[:, 2] < 0).all():
+        if not self.scale and not is_product(self.template.terms).any():
             return True
-        Y, X = (np.vstack([part, np.tile(np.nanmean(part, axis=0), (300, 1))]) for part in (Y, X))
-        run = self.ahead(Y, X, np.array([len(Y) - 300]), 300)
-        return bool((np.abs(run - Y[-1]) <= 1.5 * np.nanmax(np.abs(Y - Y[-1]))).all())
+        longer = _extended(Y)
+        run = self.ahead(longer, _extended(X), np.array([len(Y)]), _LONG_RUN)
+        mean = longer[-1]
+        return bool((np.abs(run - mean) <= _STRAYING * np.nanmax(np.abs(Y - mean))).all())
+
+
+def _extended(Z: Floats) -> Floats:
+    """The columns, and then their means for a long run."""
+    return np.vstack([Z, np.tile(np.nanmean(Z, axis=0), (_LONG_RUN, 1))])
 
 # %% ../../nbs/11_forecasting/02_templates.ipynb #abc845d2
-def _template(shared: Correlations, terms: Rows, paths: Floats, centre: Floats, limits: Floats) -> Template:
+MOST_ROWS = 5000
+_OUTSIDE_LAGS = 0, 1, 2
+_RIDGE = 1e-11
+
+
+def _offered_terms(lags: Sequence[int], n_variables: int, trend: bool) -> Rows:
+    """The plain terms, and then products of the first three lags and every third one up to the sixteenth."""
+    terms = lag_terms([_SERIES], lags) + lag_terms([_SEASON, *range(_FIRST_OUTSIDE, n_variables)], _OUTSIDE_LAGS)
+    if trend:
+        terms.append(lag_term(_TIME, 0))
+    factors = [*lags[:3], *lags[3:16:3]]
+    terms += [(_SERIES, lag, _SERIES, other) for lag, other in combinations_with_replacement(factors, 2)]
+    return np.array(terms)
+
+
+def _moments(Z: Floats, terms: Rows, limits: Floats, block: int) -> Correlations:
+    """Of the terms, and then of the series at each step of a block."""
+    largest = np.abs(limits).max(axis=0)
+    largest[largest == 0] = 1
+    table = lag_table(Z / largest, terms)  # or the products' squares could overflow
+    targets = sliding_window_view(Z[:, _SERIES], block)
+    moments = Correlations(np.hstack([table[: len(targets)], targets]))
+    moments.rescale(np.append(largest, 1)[variables_of(terms)].prod(axis=1))
+    return moments
+
+
+def _template(moments: Correlations, terms: Rows, standardised: Floats, centre: Floats, limits: Floats) -> Template:
     """The template with these standardised [step, term] coefficients."""
-    used = np.flatnonzero(paths.any(axis=0))
-    targets = slice(len(terms), len(terms) + len(paths))
-    coef = np.empty((len(paths), 1, len(used) + 1))
-    coef[:, 0, 1:] = paths[:, used] * shared.spread[targets, None] / shared.spread[used]
-    coef[:, 0, 0] = shared.mean[targets] - coef[:, 0, 1:] @ shared.mean[used]
-    return Template(np.concatenate([[CONSTANT], terms[used]]), coef, centre, limits)
+    block = len(standardised)
+    used = np.flatnonzero(standardised.any(axis=0))
+    targets = slice(len(terms), len(terms) + block)
+    slopes = standardised[:, used] * moments.spread[targets, None] / moments.spread[used]
+    constants = moments.mean[targets] - slopes @ moments.mean[used]
+    if block > 1:  # each step's target lay that far after its row, and time is read at the target
+        trends = slopes[:, terms[used, Part.VARIABLE] == _TIME].sum(axis=1)
+        constants -= trends * np.arange(block)
+    coef = np.concatenate([constants[:, None], slopes], axis=1)
+    return Template(np.concatenate([[CONSTANT], terms[used]]), coef[:, None], centre, limits)
 
 
 def lag_models(
     y: Floats, X: Floats, lags: Sequence[int], p: int, scale: str, block: int, sizes: Sequence[int]
 ) -> Iterator[LagModel]:
     """A linear template of each size, then one with products of each size above 2. `block` is 1, or direct steps."""
-    pattern = _pattern(_SCALES[scale][0](y), X, p)
+    pattern = _pattern(_SCALES[scale].onto(y), X, p)
     Z = _variables(y, X, scale, pattern)[-MOST_ROWS:]
     known = ~np.isnan(Z)
     centre = np.where(known, Z, 0).sum(axis=0) / np.maximum(known.sum(axis=0), 1)
     Z -= centre
     limits = np.nan_to_num([np.fmin.reduce(Z), np.fmax.reduce(Z)])
-    ahead = lag_terms([1, *range(3, Z.shape[1])], [0, 1, 2]) + ([] if scale else lag_terms([2], [0]))
-    plain = lag_terms([0], lags) + ahead
-    near = [*lags[:3], *lags[3:18:3]]
-    terms = np.array(plain + [(0, a, 0, b) for a, b in combinations_with_replacement(near, 2)])
-    table = lag_table(Z / (spread := np.where(limits.any(axis=0), np.abs(limits).max(axis=0), 1)), terms)
-    targets = np.lib.stride_tricks.sliding_window_view(Z[:, 0], block)
-    shared = Correlations(np.hstack([table[: len(targets)], targets]))
-    units = np.append(spread, 1)[terms[:, ::2]].prod(axis=1)  # unscaled products' squares could overflow
-    shared.spread[: len(terms)] *= units
-    shared.mean[: len(terms)] *= units
-    for m in len(plain), len(terms):
-        columns = np.flatnonzero((np.arange(len(terms)) < m) & ((terms[:, 0] == 0) | (block == 1) | (terms[:, 0] == 2)))
+    terms = _offered_terms(lags, Z.shape[1], trend=not scale)
+    moments = _moments(Z, terms, limits, block)
+    usable = np.ones(len(terms), bool)
+    if block > 1:
+        usable = np.isin(terms[:, Part.VARIABLE], [_SERIES, _TIME])
+    for offered, kept_sizes in (usable & ~is_product(terms), sizes), (usable, sizes[1:]):
+        columns = np.flatnonzero(offered)
         paths = np.zeros((block, sizes[-1], len(terms)))
         for step in range(block):
-            paths[step][:, columns] = shared.forward(len(terms) + step, columns, sizes[-1], 1e-11)
-        for size in sizes if m == len(plain) else sizes[1:]:
-            template = _template(shared, terms, paths[:, size - 1], centre, limits)
-            if block > 1:  # each step's target lay that far after its row, and time is read at the target
-                timed = template.coef[:, 0, template.terms[:, 0] == 2].sum(axis=1)
-                template.coef[:, 0, 0] -= timed * np.arange(block)
-            yield LagModel(template, scale, pattern)
+            paths[step][:, columns] = moments.forward(len(terms) + step, columns, sizes[-1], _RIDGE)
+        for size in kept_sizes:
+            yield LagModel(_template(moments, terms, paths[:, size - 1], centre, limits), scale, pattern)

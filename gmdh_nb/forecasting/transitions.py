@@ -26,13 +26,17 @@ def withdrawals(level: int, counts: Rows, quotas: Rows) -> Iterator[int]:
     levels = np.arange(len(quotas))
     nearness = 0.5 / (1 + np.abs(levels[:, None] - levels))  # below 1, so it only breaks ties
     while True:
-        left = counts.copy()
-        quota = quotas.copy()
+        counts_left = counts.copy()
+        quotas_left = quotas.copy()
+        still_open = quotas > 0
         for _ in range(quotas.sum()):
-            before = level
-            level = int(((left[level] + nearness[level]) * (quota > 0)).argmax())
-            left[before, level] = max(0, left[before, level] - 1)
-            quota[level] = quota[level] - 1
+            claims = (counts_left[level] + nearness[level]) * still_open
+            following = int(claims.argmax())
+            if counts_left[level, following]:
+                counts_left[level, following] -= 1
+            quotas_left[following] -= 1
+            still_open[following] = quotas_left[following] > 0
+            level = following
             yield level
 
 
@@ -46,14 +50,16 @@ class Transitions:
     pattern: Floats
 
     def ahead(self, Y: Floats, X: Floats, origins: Rows, h: int) -> Floats:
-        season = self.pattern[np.arange(origins.max() + h) % len(self.pattern)]
-        last = bridged(Y[: origins.max()] - season[: origins.max(), None])[origins - 1]
-        starts, which = np.unique(np.abs(last - self.means).argmin(axis=1), return_inverse=True)
-        paths = np.array([[*islice(withdrawals(start, self.counts, self.quotas), h)] for start in starts])
+        end = origins.max()
+        season = self.pattern[np.arange(end + h) % len(self.pattern)]
+        latest = bridged(Y[:end] - season[:end, None])[origins - 1]
+        levels = np.abs(latest - self.means).argmin(axis=1)
+        starts, which = np.unique(levels, return_inverse=True)  # origins at the same level share a path
+        paths = np.array([list(islice(withdrawals(start, self.counts, self.quotas), h)) for start in starts])
         forecasts: Floats = self.means[paths[which]] + season[origins[:, None] + np.arange(h)]
         return forecasts[..., None]
 
-
+# %% ../../nbs/11_forecasting/06_transitions.ipynb #f298a51b
 @tagged("transition_forecaster")
 class TransitionForecaster(BaseForecaster):
     """A long forecast of a stationary series that keeps the distribution of its levels.
@@ -64,6 +70,8 @@ class TransitionForecaster(BaseForecaster):
         As for `Forecaster`. A seasonal pattern is taken out first, and put back.
     n_levels : int
         The most levels.
+    max_time : float, optional
+        Seconds after which the remaining trials share one fit. The fit then warns, and sets `cut_short_`.
     progress : bool
         Show a progress bar for long work.
     """
@@ -71,21 +79,28 @@ class TransitionForecaster(BaseForecaster):
     model_: Transitions
 
     def __init__(
-        self, season_length: int | None = None, horizon: int | None = None, *, n_levels: int = 10, progress: bool = True
+        self,
+        season_length: int | None = None,
+        horizon: int | None = None,
+        *,
+        n_levels: int = 10,
+        max_time: float | None = None,
+        progress: bool = True,
     ) -> None:
         self.season_length = season_length
         self.horizon = horizon
         self.n_levels = n_levels
+        self.max_time = max_time
         self.progress = progress
 
     def _learn(self, Y: Floats, X: Floats) -> Transitions:
         y = Y[:, 0]
-        p = self.season_length_
-        t = np.flatnonzero(~np.isnan(Y[:, 0]))
-        pattern = last_pattern(y, p)
+        t = np.flatnonzero(~np.isnan(y))
+        pattern = last_pattern(y, self.season_length_)
         levels, means = discretised(y[t] - pattern[t % len(pattern)], whole(self.n_levels, "n_levels", 1, 1000))
+        adjacent = np.flatnonzero(np.diff(t) == 1)
         counts = np.zeros((len(means), len(means)), np.intp)
-        np.add.at(counts, (levels[:-1], levels[1:]), np.diff(t) == 1)
+        np.add.at(counts, (levels[adjacent], levels[adjacent + 1]), 1)
         return Transitions(means, counts, np.bincount(levels), pattern)
 
     @property
