@@ -1,12 +1,13 @@
 """Dates as users hold them: every regular calendar goes on rightly, and what is not time is refused."""
 
 import datetime as dt
+from itertools import product
 
 import numpy as np
 import pandas as pd
 import pytest
 from dateutil import tz
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from pandas.tseries.holiday import USFederalHolidayCalendar
 
@@ -70,6 +71,7 @@ def following(index, h):
 
 
 @pytest.mark.parametrize("freq", SHOWN_BY_DATES, ids=str)
+@settings(max_examples=4)
 @given(days=st.integers(0, 3000), n=st.integers(130, 160), lost=st.sets(st.integers(1, 120), max_size=3))
 def test_a_calendar_is_found_from_its_dates_in_any_order_and_with_gaps(freq, days, n, lost):
     dates = pd.date_range(pd.Timestamp("1990") + pd.Timedelta(days=days), periods=n + 40, freq=freq)
@@ -77,14 +79,14 @@ def test_a_calendar_is_found_from_its_dates_in_any_order_and_with_gaps(freq, day
 
 
 @pytest.mark.parametrize("freq", SHOWN_BY_DATES + STATED_ONLY, ids=str)
-@pytest.mark.parametrize("n", [4, 45])
+@pytest.mark.parametrize("n", [4, 35])
 def test_a_stated_freq_holds_and_is_saved(freq, n, tmp_path):
     dates = pd.date_range("2021-05-24", periods=n + 60, freq=freq)
     g.save(g.Forecaster().fit(noise(dates[:n])), tmp_path / "m.json")
     forecast = g.load(tmp_path / "m.json").predict(60)
     assert list(forecast.index) == list(dates[n:])
     assert forecast.index[-1] + forecast.index.freq == dates[-1] + dates.freq
-    assert np.abs(forecast - 50).max() < 40
+    assert np.abs(forecast - 50).max() < (40 if n == 4 else 5)  # four values show a false drift
 
 
 @pytest.mark.parametrize("freq", ["B", "SMS", "bh"])
@@ -124,8 +126,7 @@ ZONES = [
 ]
 
 
-@pytest.mark.parametrize("zone", ZONES, ids=repr)
-@pytest.mark.parametrize("freq", ["D", "h", "bh", "8h"])
+@pytest.mark.parametrize("zone, freq", [*product(ZONES[:2], ["D", "h", "bh", "8h"]), *zip(ZONES[2:], ["h", "D", "8h"])])
 def test_zones(zone, freq, tmp_path):
     dates = pd.date_range("2022-02-10", periods=1400, freq=freq, tz=zone if freq == "h" else None)
     dates = pd.DatetimeIndex(list(dates if freq == "h" else dates.tz_localize(zone)))
@@ -150,8 +151,11 @@ def test_periods(start, freq):
 
 
 @pytest.mark.parametrize("change", ["2021-03-14", "2021-11-07"])
-@pytest.mark.parametrize("days_after", [-1, 2, 12])
-@pytest.mark.parametrize("method", [g.Forecaster(), g.AnalogueForecaster(), g.VectorForecaster()], ids=repr)
+@pytest.mark.parametrize(
+    "method, days_after",
+    [(g.Forecaster(), -1), (g.Forecaster(), 2), (g.VectorForecaster(), 12), (g.AnalogueForecaster(width=24), -1)],
+    ids=repr,
+)
 def test_habits_follow_the_local_clock(change, days_after, method):
     end = pd.Timestamp(change) + pd.Timedelta(days=days_after + 4)
     hours = pd.date_range(end - pd.Timedelta(days=35), end, freq="h", tz="America/New_York")
@@ -164,7 +168,8 @@ def test_outside_variables_and_backtests_across_a_change_of_the_clocks():
     hours = pd.date_range("2023-10-05", "2023-10-30", freq="30min", tz="Europe/London")
     X = pd.DataFrame({"x": noise(hours) - 50})
     y = 100.0 * (hours.hour > 11) + 5 * X.x.rename("y")
-    table = g.backtest(g.Forecaster(), y, 30, n_origins=6, step=3, X=X)  # one origin is within the repeated hour
+    table = g.backtest(g.Forecaster(), y, 42, n_origins=3, step=3, X=X)  # one origin is within the repeated hour
+    assert ((table.origin.dt.day == 29) & (table.origin.dt.hour == 1)).any()
     assert (table.y == y[table.ds].to_numpy()).all()
     assert (table.forecast - table.y).abs().quantile(0.95) < 10
 

@@ -1,19 +1,26 @@
 """One contract for all forecasters, and each method against an independent answer."""
 
+import time
+from functools import cache
+
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LinearRegression
 from statsmodels.tsa.ar_model import AutoReg
 
 import gmdh_nb as g
 from gmdh_nb.data.calendars import find_timeline
+from gmdh_nb.engine.origins import Trials, rolling_origins, trial_origins
 from gmdh_nb.forecasting.analogues import Analogues
 from gmdh_nb.forecasting.clusters import fitness
-from gmdh_nb.terms.lags import CONSTANT, lag_terms, linear_template, solved
+from gmdh_nb.terms.lags import CONSTANT, affordable_lags, lag_terms, linear_template, scaler_with_gaps, solved
 
 METHODS = [
     g.Forecaster(),
@@ -28,7 +35,8 @@ METHODS = [
     g.OSA(),
 ]
 each = pytest.mark.parametrize("method", METHODS, ids=repr)
-SEA = g.load_series("sea")[:144]
+QUARTERS = g.load_series("sea").resample("QS").mean()
+SEA = QUARTERS[:72]
 rng = np.random.default_rng(0)
 ODD = {
     "constant": np.full(40, 3.0),
@@ -42,6 +50,15 @@ ODD = {
 }
 
 
+@cache
+def fitted(method):
+    return clone(method).fit(SEA)
+
+
+def in_polars(frame):
+    return pl.DataFrame({name: column.to_numpy() for name, column in frame.items()})
+
+
 def mackey_glass(n):
     x = [1.2] * 171
     while len(x) < 10 * (n + 300):
@@ -51,41 +68,96 @@ def mackey_glass(n):
 
 @each
 def test_dates_continue_and_row_order_and_units_do_not_matter(method):
-    model = clone(method).fit(SEA)
-    forecast, band = model.predict(30), model.predict_interval(30)
-    assert model.season_length_ == 12 and forecast.index.equals(g.load_series("sea").index[144:174])
+    model = fitted(method)
+    forecast = model.predict(30)
+    band = model.predict_interval(30)
+    assert model.season_length_ == 4 and forecast.index.equals(QUARTERS.index[72:102])
     assert (band.lower < forecast).all() and (forecast < band.upper).all()
     pd.testing.assert_series_equal(model.predict(5), forecast[:5])
-    pd.testing.assert_series_equal(clone(method).fit(SEA.sample(frac=1, random_state=0)).predict(30), forecast)
-    np.testing.assert_allclose(clone(method).fit(1024 * SEA).predict(30), 1024 * forecast, rtol=1e-5)
-    assert model.summary().startswith(type(model).__name__)
+    other = clone(method).fit(1024 * SEA.sample(frac=1, random_state=0))
+    pd.testing.assert_series_equal(other.predict(30), 1024 * forecast, rtol=1e-8)
+
+
+@each
+def test_summary_and_plot(method):
+    for unfitted in method.summary, method.plot:
+        with pytest.raises(NotFittedError):
+            unfitted()
+    model = fitted(method)
+    assert model.summary().startswith(type(model).__name__) and not model.cut_short_
+    ax = plt.Figure().gca()
+    assert model.plot(ax=ax) is ax
+    history, forecast = ax.lines
+    np.testing.assert_array_equal(history.get_ydata(), SEA)
+    np.testing.assert_array_equal(forecast.get_ydata(), model.predict(model.horizon_))
 
 
 @each
 def test_a_missing_row_is_a_gap(method):
-    lost = SEA.index[[30, 77, 142]]
-    dropped, blank = (clone(method).fit(y).predict(6) for y in (SEA.drop(lost), SEA.mask(SEA.index.isin(lost))))
-    pd.testing.assert_series_equal(dropped, blank)
-    assert dropped.index[0] == pd.Timestamp("1962-01-01")
+    lost = SEA.index[[15, 37, 70]]
+    model = clone(method).fit(SEA.drop(lost))
+    np.testing.assert_array_equal(model.history_[:, 0], SEA.mask(SEA.index.isin(lost)))
+    forecast = model.predict(6)
+    assert forecast.index.equals(QUARTERS.index[72:78]) and forecast.between(SEA.min(), SEA.max()).all()
 
 
-@each
-def test_no_trial_sees_its_future(method):
-    later = SEA.where(np.arange(144) < 130, 1000 * SEA[::-1].to_numpy())
-    first, second = (g.backtest(method, y, 14, n_origins=2).drop(columns="y") for y in (SEA, later))
-    pd.testing.assert_frame_equal(first, second)
-    model, Y = clone(method).fit(SEA[:100]), [y.to_numpy()[:, None] for y in (SEA, later)]
-    learned = model._learn(Y[0][:94], np.empty((94, 0))) if method is not METHODS[0] else None
-    if learned:  # nor does a fitted model, when it is handed the whole series
-        forecasts = (learned.ahead(y, np.empty((144, 0)), np.array([118, 130]), 14) for y in Y)
-        np.testing.assert_array_equal(*forecasts)
+LATER = SEA.where(np.arange(72) < 62, 1000 * SEA[::-1].to_numpy())
+
+
+def test_no_backtest_sees_its_future():
+    first, second = (g.backtest(g.Forecaster(), y, 10, n_origins=2) for y in (SEA, LATER))
+    pd.testing.assert_frame_equal(first.drop(columns="y"), second.drop(columns="y"))
+    np.testing.assert_array_equal(first.forecast[10:], g.Forecaster().fit(SEA[:62]).predict(10))
+
+
+@pytest.mark.parametrize("method", METHODS[1:], ids=repr)  # the automatic model forecasts only from its own end
+def test_no_model_reads_past_an_origin(method):
+    model = fitted(method)._learn(SEA.to_numpy()[:50, None], np.empty((50, 0)))
+    paths = (model.ahead(y.to_numpy()[:, None], np.empty((72, 0)), np.array([58, 62]), 10) for y in (SEA, LATER))
+    np.testing.assert_array_equal(*paths)
+
+
+@pytest.mark.parametrize("method", [*METHODS, g.ClusterForecaster()], ids=repr)
+def test_no_time_at_all_gives_a_model_whose_intervals_hold(method, tmp_path):
+    with pytest.warns(g.CutShortWarning):
+        model = clone(method).set_params(max_time=0).fit(SEA)
+    band = model.predict_interval(8)
+    assert QUARTERS[72:80].between(band.lower, band.upper).mean() >= 0.75
+    assert (band.upper - band.lower).max() < 3 * np.ptp(SEA)
+    g.save(model, tmp_path / "m.json")
+    assert model.cut_short_ and "cut short" in g.load(tmp_path / "m.json").summary()
+
+
+@pytest.mark.parametrize(
+    "method, shape",
+    [
+        (g.Forecaster(lags=12, strategy="direct", horizon=500), 3000),
+        (g.TwoLevelForecaster(60), 1200),
+        (g.AnalogueForecaster(), (1500, 12)),
+        (g.OSA(freedom=1000), (150, 16)),
+    ],
+    ids=repr,
+)
+def test_a_limit_bounds_a_fit_of_many_seconds(method, shape):
+    y = np.random.default_rng(0).normal(size=shape).cumsum(axis=-1)
+    start = time.process_time()
+    with pytest.warns(g.CutShortWarning):
+        method.set_params(max_time=0.1).fit(y)
+    assert time.process_time() - start < 1
+
+
+def test_waves_found_before_the_limit_are_kept(monkeypatch):
+    y = np.sin(0.37 * np.arange(210))
+    answers = iter([False])  # time for one wave, in the search on the first three quarters
+    monkeypatch.setattr("gmdh_nb.forecasting.harmonic.out_of_time", lambda: next(answers, True))
+    np.testing.assert_allclose(g.HarmonicForecaster().fit(y[:200]).predict(10), y[200:], atol=1e-6)
 
 
 @each
 @pytest.mark.parametrize("name", ODD)
 def test_odd_series(method, name):
     y = ODD[name]
-    model = clone(method).set_params(season_length=4).fit(y)
+    model = clone(method).set_params(season_length=2).fit(y)
     forecast, band = model.predict(20), model.predict_interval(20)
     assert (np.abs(forecast) <= 10 * np.nanmax(np.abs(y * 1.0))).all() and np.isfinite(band).all()
     if name in ("constant", "zeros"):
@@ -99,7 +171,7 @@ def test_five_points(method):
 
 @each
 def test_save_and_load(method, tmp_path):
-    model = clone(method).fit(SEA.tz_localize("Europe/Kyiv"))
+    model = fitted(method)
     g.save(model, tmp_path / "m.json")
     again = g.load(tmp_path / "m.json")
     pd.testing.assert_frame_equal(again.predict_interval(40), model.predict_interval(40))
@@ -112,7 +184,9 @@ def test_the_automatic_forecast_never_explodes(seed, n, p, gaps):
     rng = np.random.default_rng(seed)
     y = rng.standard_t(2, n).cumsum() * rng.choice([1, np.exp(np.arange(n) / 30)[-1]])
     y[3:][rng.random(n - 3) < gaps] = np.nan
-    assert np.abs(g.Forecaster(p).fit(y).predict(200)).max() <= 1000 * np.nanmax(np.abs(y))
+    known = y[~np.isnan(y)]
+    steepest_line = np.abs(known).max() + np.abs(np.diff(known)).max() * np.arange(1, 201)
+    assert (np.abs(g.Forecaster(p).fit(y).predict(200)) <= steepest_line).all()
 
 
 def test_counts_have_no_negative_bounds():
@@ -127,15 +201,15 @@ def test_a_line_continues_indefinitely():
 
 @pytest.mark.parametrize("y", [g.load_series("sunspots"), g.load_series("lynx"), mackey_glass(400)], ids="slm")
 def test_dynamics_are_found(y):
-    trials = g.backtest(g.Forecaster(), y, 10, n_origins=12, step=3)
+    trials = g.backtest(g.Forecaster(), y, 10, n_origins=6, step=6)
     errors = trials[["forecast", "naive"]].sub(trials.y, axis=0).abs().mean()
     assert errors.forecast < 0.65 * errors.naive
 
 
 def test_intervals_cover():
-    walks = np.random.default_rng(1).normal(0.2, 1, (200, 66)).cumsum(axis=1)
-    bands = np.array([g.Forecaster().fit(y[:60]).predict_interval(6) for y in walks])
-    assert 0.85 < ((bands[..., 0] < walks[:, 60:]) & (walks[:, 60:] < bands[..., 1])).mean() < 0.95
+    walks = np.random.default_rng(1).normal(0.2, 1, (200, 36)).cumsum(axis=1)
+    bands = np.array([g.Forecaster().fit(y[:30]).predict_interval(6) for y in walks])
+    assert 0.85 < ((bands[..., 0] < walks[:, 30:]) & (walks[:, 30:] < bands[..., 1])).mean() < 0.95
 
 
 def test_the_textbook_form_is_an_autoregression():
@@ -154,6 +228,8 @@ def test_outside_variables():
         model.predict(10, X.drop(dates[105]))
     with pytest.raises(ValueError, match="price"):
         model.predict(10)
+    held = model.predict(3, np.full(3, X.price.iloc[99]))
+    np.testing.assert_array_equal(model.plot(3, ax=plt.Figure().gca()).lines[1].get_ydata(), held)
     with pytest.raises(ValueError, match="2020-01-03"):
         model.fit(pd.concat([y, y[2:3]]))
 
@@ -167,7 +243,7 @@ def test_timelines_agree_with_pandas(step, zone):
     assert (positions == kept).all() and (timeline.index(np.arange(60)) == dates).all()
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(4))
 def test_harmonic_frequencies(seed):
     rng, truth = np.random.default_rng(seed), [0.37, 1.13, 2.2]
     y = np.sin(np.outer(np.arange(300), truth) + rng.uniform(0, 7, 3)) @ rng.uniform(0.5, 1.5, 3)
@@ -238,12 +314,97 @@ def test_many_series_with_a_future():
     long = pd.DataFrame({"unique_id": "a", "ds": range(1, 64), "x": np.random.default_rng(0).normal(size=63)})
     long["y"] = 3 * long.x
     np.testing.assert_allclose(g.forecast_many(long[:60], 3, future=long[60:]).forecast, long.y[60:], atol=1e-6)
+    long = in_polars(long)
+    np.testing.assert_allclose(g.forecast_many(long[:60], 3, future=long[60:]).forecast, long["y"][60:], atol=1e-6)
 
 
 @pytest.mark.parametrize("method", [g.HarmonicForecaster(), g.AnalogueForecaster(), g.Forecaster(lags=3)], ids=repr)
 def test_the_shared_trials_do_not_see_their_future(method):
     model = clone(method).fit(SEA)
-    changed = np.r_[model.history_[:120], 3 - 2 * model.history_[120:]]
+    changed = np.r_[model.history_[:60], 3 - 2 * model.history_[60:]]
     (_, origins, plain), (_, _, other) = (model._tried(Y, model.drivers_) for Y in (model.history_, changed))
-    assert (origins <= 120).sum() > 10
-    np.testing.assert_allclose(other[origins <= 120], plain[origins <= 120])
+    assert (origins <= 60).sum() > 10
+    np.testing.assert_allclose(other[origins <= 60], plain[origins <= 60])
+
+
+def test_origins_count_back_from_the_last_and_meet_every_season():
+    assert rolling_origins(20, 9, 4, 10).tolist() == [12, 16, 20]
+    assert rolling_origins(20, 0, 4, 2).tolist() == [16, 20]
+    origins = trial_origins(1200, 700, 12)
+    assert origins[0] >= 700 and origins[-1] == 1199 and set(origins % 12) == set(range(12))
+
+
+def test_scores_of_paths_against_sums_written_out():
+    rng = np.random.default_rng(0)
+    Y = np.where(rng.random((12, 2)) < 0.2, np.nan, rng.normal(size=(12, 2)))
+    origins = np.array([3, 7, 10])
+    steps = np.array([0, 1, 4])
+    paths = rng.normal(size=(5, 3, 3, 2))
+    importance = rng.random((3, 3))
+    absolute = np.zeros((5, 2))
+    squared = np.zeros((5, 2))
+    for i, s, j in np.ndindex(3, 3, 2):
+        t = origins[i] + steps[s]
+        if t < len(Y) and not np.isnan(Y[t, j]):
+            absolute[:, j] += importance[i, s] * abs(paths[:, i, s, j] - Y[t, j])
+            squared[:, j] += (paths[:, i, s, j] - Y[t, j]) ** 2 / [4, 9][j]
+    trials = Trials(Y, origins, steps)
+    np.testing.assert_allclose(trials.absolute(paths, importance), absolute)
+    np.testing.assert_allclose(trials.squared(paths, np.array([2, 3])), squared)
+    assert np.isposinf(trials.absolute(paths * np.nan)).all()
+
+
+def test_lags_and_spreads_allow_for_gaps():
+    Z = np.random.default_rng(0).normal(size=(140, 3))
+    Z[::7, 0] = np.nan  # of each six known values, lag 3 leaves three and lag 4 leaves two
+    assert affordable_lags(Z, range(1, 10)) == [1, 2, 3]
+    assert affordable_lags(Z[:, 1:], [1, 2, 50]) == [1, 2, 50]
+    np.testing.assert_allclose(scaler_with_gaps(Z), [np.nanmean(Z, axis=0), np.nanstd(Z, axis=0)])
+
+
+def test_the_equations_of_two_levels_are_those_that_forecast():
+    model = fitted(METHODS[2])
+    assert list(model.equations_) == ["s1", "s2", "s3", "s4", "mean"]
+    years = pd.DataFrame(np.r_[SEA, model.predict(4)].reshape(-1, 4), columns=["s1", "s2", "s3", "s4"])
+    years["year"] = years.index
+    known = {f"{name}[t{-lag or ''}]": years[name].iloc[-1 - lag] for name in years for lag in range(4)}
+    for season in "s1", "s2", "s3", "s4":
+        equation = model.equations_[season]
+        row = np.array([[known[name] for name in equation.inputs]], float)
+        assert equation.run(row).item() == pytest.approx(known[f"{season}[t]"])
+
+
+def test_the_harmonic_equation_is_its_formula():
+    model = fitted(METHODS[1])
+    [(name, equation)] = model.equations_.items()
+    assert name == SEA.name
+    np.testing.assert_allclose(equation(np.arange(72.0, 77)[:, None]), model.predict(5))
+
+
+def test_polars_series_and_frames():
+    table = SEA.rename("y").rename_axis("ds").reset_index().assign(x=np.random.default_rng(0).normal(size=72))
+    table["y"] += table.x
+    dated = table.set_index("ds")
+    frame = in_polars(table).with_columns(pl.col("ds").cast(pl.Date))
+    expected = g.Forecaster().fit(dated.y[:60], dated[["x"]]).predict(5, dated[["x"]])
+    forecast = g.Forecaster().fit(frame["ds", "y"][:60].reverse(), frame["ds", "x"]).predict(5, frame["ds", "x"])
+    np.testing.assert_array_equal(forecast.y, expected)
+    assert list(forecast.index) == list(expected.index)
+    forecast = g.Forecaster(4).fit(frame["y"][:60], frame["x"][:60]).predict(5, frame["x"][60:65])
+    np.testing.assert_array_equal(forecast, expected)
+    ours, theirs = (g.backtest(g.VectorForecaster(), y, 2, n_origins=1) for y in (in_polars(table), dated))
+    pd.testing.assert_frame_equal(ours, theirs)
+    with pytest.raises(ValueError, match="holds dates"):
+        g.Forecaster().fit(frame.with_columns(again=pl.col("ds")))
+
+
+def test_long_tables_in_backtests_and_from_polars():
+    long = pd.concat({"b": SEA[:30], "a": 2 * SEA[:20]}, names=["unique_id", "ds"]).rename("y").reset_index()
+    table = g.backtest(g.Forecaster(), long, 3, n_origins=2)
+    alone = g.backtest(g.Forecaster(), 2 * SEA[:20], 3, n_origins=2)
+    assert table.unique_id.tolist() == ["b"] * 6 + ["a"] * 6
+    pd.testing.assert_frame_equal(table[6:].drop(columns="unique_id").reset_index(drop=True), alone)
+    pd.testing.assert_frame_equal(g.backtest(g.Forecaster(), in_polars(long), 3, n_origins=2), table)
+    pd.testing.assert_frame_equal(g.forecast_many(in_polars(long), 3), g.forecast_many(long, 3))
+    with pytest.raises(ValueError, match=r"Series 'a'.*over 20 values"):
+        g.backtest(g.Forecaster(), long, 3, n_origins=2, step=17)

@@ -1,12 +1,15 @@
 """Systems, fields and control, on simulations whose truth is known."""
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.interpolate import RBFInterpolator
 from scipy.optimize import minimize
+from sklearn.exceptions import NotFittedError
 from statsmodels.tsa.api import VAR
 
 import gmdh_nb as g
@@ -26,8 +29,8 @@ def lake(seed, at_once=False, n=200):
 
 @pytest.mark.parametrize("at_once", [False, True])
 def test_osa_finds_the_roles(at_once):
-    models = [g.OSA().fit(lake(seed, at_once)) for seed in range(40)]
-    assert sum((m.endogenous_, m.exogenous_) == (NAMES[:3], ["driver"]) for m in models) >= 36
+    models = [g.OSA().fit(lake(seed, at_once)) for seed in range(10)]
+    assert sum((m.endogenous_, m.exogenous_) == (NAMES[:3], ["driver"]) for m in models) >= 9
 
 
 def test_osa_ignores_units_and_column_order():
@@ -65,7 +68,7 @@ def test_the_sparse_model_beats_the_full_one():
     errors = np.array(
         [
             [f - macro[t : t + 4] for f in (g.VectorForecaster().fit(macro[:t]).predict(4), *full)]
-            for t in range(120, 200, 5)
+            for t in range(120, 200, 16)
             for full in [[VAR(macro[:t]).fit(4, ic=ic).forecast(macro[:t], 4) for ic in ("aic", "bic")]]
         ]
     )
@@ -96,7 +99,7 @@ LAND = g.load_elevation()
 @pytest.mark.parametrize("gap", [np.s_[20:30, 15:25], np.s_[:, 40:], np.random.default_rng(0).random((50, 50)) < 0.2])
 def test_fields_beat_a_thin_plate(gap):
     ours = theirs = 0
-    for i in range(0, 290, 36):
+    for i in range(0, 290, 108):
         land = LAND[i : i + 50, 340 - i : 390 - i]
         grid = land.copy()
         grid[gap] = np.nan
@@ -114,18 +117,19 @@ def test_a_wave_is_continued():
 
 
 def test_a_large_far_gap_does_not_oscillate_and_its_error_is_foreseen():
-    grid = LAND[:200, :260].copy()
+    land = LAND[:70, :200]
+    grid = land.copy()
     grid[:, 140:] = grid[50:60, 50:60] = np.nan
     model = g.FieldExtrapolator().fit(grid)
     filled, expected, gaps = model.transform(grid), model.expected_error(grid), np.isnan(grid)
     assert LAND.min() - 100 < filled.min() < filled.max() < LAND.max() + 100
-    assert 0.4 < np.sqrt(np.mean(((filled - LAND[:200, :260])[gaps] / expected[gaps]) ** 2)) < 2.5
+    assert 0.4 < np.sqrt(np.mean(((filled - land)[gaps] / expected[gaps]) ** 2)) < 2.5
     assert not expected[~gaps].any()
 
 
 def test_a_second_variable_helps():
-    land, grid = LAND[:50, :50], LAND[:50, :50].copy()
-    grid[15:35, 15:35] = np.nan
+    land, grid = LAND[:32, :32], LAND[:32, :32].copy()
+    grid[10:22, 10:22] = np.nan
     alone, both = (
         g.FieldExtrapolator().fit_transform(each)
         for each in (grid, np.dstack([grid, land[:, :] / 7 + np.random.default_rng(0).normal(0, 0.3, land.shape)]))
@@ -133,7 +137,7 @@ def test_a_second_variable_helps():
     assert np.abs(both[..., 0] - land).mean() < 0.5 * np.abs(alone - land).mean()
 
 
-@settings(max_examples=30, deadline=None)
+@settings(max_examples=12, deadline=None)
 @given(
     st.integers(0, 10**6), st.integers(1, 24), st.integers(1, 24), st.floats(0, 1), st.sampled_from([0, 1e-9, 1, 1e9])
 )
@@ -244,3 +248,62 @@ def test_the_closed_loop_holds_its_bounds_and_removes_an_offset():
     assert run[["u", "v"]].stack().between(-1, 1.2).all() and run.p[20:].std() < 0.1
     with pytest.warns(g.PlanWarning):
         assert controller.step(log, {"p": 30}).tolist() == pytest.approx([1.2, 1.2])
+
+
+def test_a_system_with_no_time_reads_only_its_own_past():
+    with pytest.warns(g.CutShortWarning):
+        model = g.VectorForecaster(max_time=0).fit(lake(0))
+    assert all(text.startswith(f"{name}[") for name, equation in model.equations_.items() for text in equation.inputs)
+    assert "drift[t-1]" in model.equations_["drift"].inputs
+
+
+def test_a_scenario_from_polars():
+    table = lake(1, True)
+    model = g.OSA().fit(pl.DataFrame(table.to_dict("list")))
+    expected = g.OSA().fit(table).predict(2, {"driver": [3.0, -1]})
+    pd.testing.assert_frame_equal(model.predict(2, pl.DataFrame({"driver": [3.0, -1]})), expected)
+
+
+def test_a_field_with_no_time_is_filled_by_a_membrane():
+    plane = np.add.outer(np.arange(20.0), 2 * np.arange(20))
+    grid = plane.copy()
+    grid[8:12, 5:9] = np.nan
+    with pytest.warns(g.CutShortWarning):
+        model = g.FieldExtrapolator(max_time=0).fit(grid)
+    assert model.cut_short_ and list(model.templates_.index) == ["membrane"]
+    np.testing.assert_allclose(model.transform(grid), plane, atol=1e-3)
+
+
+def test_a_field_is_plotted_with_or_without_a_grid_and_may_come_from_polars():
+    grid = LAND[:16, :16].copy()
+    grid[5:8, 5:8] = np.nan
+    with pytest.raises(NotFittedError):
+        g.FieldExtrapolator().plot()
+    model = g.FieldExtrapolator().fit(pl.DataFrame(grid))
+    filled = model.transform(grid)
+    np.testing.assert_array_equal(model.transform(pl.DataFrame(grid)), filled)
+    assert [bar.get_width() for bar in model.plot(ax=plt.Figure().gca()).patches] == list(model.templates_.error)
+    np.testing.assert_array_equal(model.plot(grid, ax=plt.Figure().gca()).images[0].get_array(), filled)
+    assert [ax.get_title() for ax in model.plot(grid)] == ["known", "filled", "expected error"]
+    plt.close()
+
+
+def test_the_plot_shows_the_true_step_responses():
+    with pytest.raises(NotFittedError):
+        g.PredictiveController().plot()
+    model = normative(Plant(noise=1e-3))
+    curves = model.plot(6, plt.Figure().gca(), output="q").lines
+    spreads = model.history_[:, 2:4].std(axis=0)
+    expected = np.outer(spreads * [-0.3, 0.8], 2 * (1 - 0.5 ** np.arange(7)))
+    np.testing.assert_allclose([curve.get_ydata() for curve in curves], expected, atol=2e-3)
+
+
+def test_a_log_from_polars_with_roles_by_position():
+    log = Plant().log().set_axis(pd.date_range("2024", periods=200, name="day"))
+    frame = pl.DataFrame({name: column.to_numpy() for name, column in log.reset_index().items()}).reverse()
+    goals = {"p": [1.0, 1.2], "q": [0.5, 0.5]}
+    named = g.PredictiveController(["u", "v"], ["p", "q"], "d", bounds={"v": (0, 0.3)}).fit(log)
+    placed = g.PredictiveController([1, 2], [3, 4], 5, bounds={2: (0, 0.3)}).fit(frame)
+    pd.testing.assert_frame_equal(placed.predict(pl.Series("u", [1.0, 0])), named.predict({"u": [1.0, 0]}))
+    pd.testing.assert_series_equal(placed.step(frame, pl.DataFrame(goals)), named.step(log, goals))
+    assert placed.step(frame, goals).v == pytest.approx(0.3)

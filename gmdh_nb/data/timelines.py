@@ -165,8 +165,9 @@ class Timeline:
         if self.clock == "offset" and self.offset:
             [first] = pd.DatetimeIndex(np.array([self.shift], f"M8[{self.unit}]"))
             every = pd.date_range(first, periods=int(numbers.max()) + 1, freq=rebuilt(self.offset), unit=first.unit)
-            return pd.DatetimeIndex(every[numbers])
-        return CLOCKS[self.clock].date(numbers) + np.array(self.shift, f"m8[{self.unit}]")
+            return every.take(numbers)
+        dates = CLOCKS[self.clock].date(numbers) + np.array(self.shift, f"m8[{self.unit}]")
+        return dates
 
     def _dates(self, numbers: Counts) -> pd.DatetimeIndex:
         if self.clock == "tick":

@@ -318,7 +318,8 @@ class Forecaster(BaseForecaster):
         recursive in the textbook form.
     max_time : float, optional
         Seconds after which the search stops, warns, and sets `cut_short_`. The smoothers are always fitted, and the
-        intervals always measured. The textbook form fits its `estimator` at least twice.
+        intervals always measured. The textbook form fits its `estimator` at least twice, and cannot stop one from
+        another package.
     progress : bool
         Show a progress bar for long work.
     """
