@@ -79,6 +79,7 @@ def test_controls(held):
     model = g.DynamicsFinder().fit(path + 0.01 * rng.normal(size=path.shape), t, u)
     assert terms(model) == [["x1"], ["x0", "x1", "u0"]]
     np.testing.assert_allclose(model.simulate([1, 0], t, u), path, atol=0.02)
+    np.testing.assert_allclose(model.simulate([1, 0], t[:40], {"u0": u[:40]}), path[:40], atol=0.02)
     with pytest.raises(ValueError, match="u0"):
         model.simulate([1, 0], t)
 

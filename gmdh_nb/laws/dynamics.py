@@ -22,7 +22,7 @@ from scipy.integrate import LSODA
 from scipy.interpolate import make_interp_spline
 from sklearn.utils import check_scalar
 
-from ..data.inputs import Floats, as_columns, check_aligned, column_names, read_rows
+from ..data.inputs import Floats, check_aligned, column_names, read_rows
 from ..data.tags import tagged
 from ..engine.criteria import CRITERIA
 from ..engine.moments import Sample, distinct_terms, triangle
@@ -509,7 +509,8 @@ def _read_controls(controls: ArrayLike | None, names: tuple[str, ...], n_times: 
         raise ValueError(f"The model was fitted with the controls {list(names)}. Pass just those as controls.")
     if controls is None:
         return np.empty((n_times, 0))
-    inputs = read_rows(controls, names, False, "DynamicsFinder", lambda table: as_columns(pd.DataFrame(table), "u"))
+    table = pd.DataFrame(dict(controls)) if isinstance(controls, Mapping) else controls
+    inputs = read_rows(table, names, False, "DynamicsFinder", partial(as_states, prefix="u", gaps=False))
     if len(inputs) != n_times:
         raise ValueError(f"There are {n_times} times but {len(inputs)} rows of controls.")
     return inputs

@@ -85,14 +85,18 @@ def _misfit(sample: Sample, ranks: Rows, terms: list[int], law: Expr, inputs: Se
     return lack_of_fit(X, sample.y[rows], _values(law, X), slopes, roots, inputs, constant=not sample.fit_intercept)
 
 
-def _resamples(sample: Sample, ranks: Rows) -> Iterator[Floats]:
-    """The factor of each resample."""
+def _resamples(sample: Sample, ranks: Rows, terms: Sequence[int]) -> Iterator[Floats]:
+    """The factor of each resample. The columns of other terms than these are left as zeros, which saves time."""
+    columns = [0, *(j + 1 for j in terms), -1]
     blocks = sample.factors([rows for _, rows in dealt(ranks, _N_BLOCKS)])
     n_left_out = int(_LEFT_OUT * len(blocks))
     rng = np.random.default_rng(0)
     for _ in range(_N_RESAMPLES):
         taken = rng.permutation(len(blocks))[n_left_out:]
-        yield np.vstack([blocks[k] for k in taken])
+        R = triangle(np.vstack([blocks[k][:, columns] for k in taken]))
+        factor = np.zeros((len(R), len(sample.mean)))
+        factor[:, columns] = R
+        yield factor
 
 
 def _stability(problem: Problem, ranks: Rows, finalists: Sequence[Sequence[str]]) -> dict[str, float]:
@@ -103,9 +107,9 @@ def _stability(problem: Problem, ranks: Rows, finalists: Sequence[Sequence[str]]
     structures = [tuple(k for k, j in enumerate(used) if sample.labels[j] in terms) for terms in finalists]
     sizes = [len(structure) for structure in structures]
     wins: Counter[str] = Counter()
-    for factor in _resamples(sample, ranks):
+    for factor in _resamples(sample, ranks, [*problem.kept, *used]):
         n = float(factor[:, 0] @ factor[:, 0])
-        fold = Fold(triangle(factor), carried=factor[:0], on_fit=1 / n)
+        fold = Fold(factor, carried=factor[:0], on_fit=1 / n)
         projection = Projection(sample, [fold], problem.kept, used)
         squares = [projection.settle(structure)[0] for structure in structures]
         inflation = CRITERIA["structure"].inflation(n, len(problem.kept), len(problem.free), sample.fit_intercept)

@@ -12,12 +12,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..data.inputs import as_targets
+from ..data.inputs import TableLike, as_targets
 from ..sorting.combinatorial import Combi
 from ..terms.bases import Basis
 
 # %% ../../nbs/09_laws/00_noise.ipynb #0bbe7767
-def _biases(X: ArrayLike, signal: ArrayLike, degree: int, basis: Basis | None) -> pd.DataFrame:
+def _biases(X: TableLike, signal: ArrayLike, degree: int, basis: Basis | None) -> pd.DataFrame:
     """The least squared error of each size on the noise-free target, and its terms."""
     values, _, flat = as_targets(signal)
     if not flat:
@@ -39,7 +39,7 @@ def _ideal(biases: pd.DataFrame, variances: Sequence[float]) -> pd.DataFrame:
 
 
 def ideal_criterion(
-    X: ArrayLike, signal: ArrayLike, variances: Sequence[float], degree: int = 1, basis: Basis | None = None
+    X: TableLike, signal: ArrayLike, variances: Sequence[float], degree: int = 1, basis: Basis | None = None
 ) -> pd.DataFrame:
     """The expected squared distance of a fit from the noise-free `signal`, summed over the rows of `X`.
 
@@ -51,7 +51,7 @@ def ideal_criterion(
 _ROUNDING = 1e-14  # of the empty model's bias
 
 
-def critical_variances(X: ArrayLike, signal: ArrayLike, degree: int = 1, basis: Basis | None = None) -> pd.DataFrame:
+def critical_variances(X: TableLike, signal: ArrayLike, degree: int = 1, basis: Basis | None = None) -> pd.DataFrame:
     """Each size that is best at some level of noise: its `terms`, and the variances it is best `above` and `below`."""
     biases = _biases(X, signal, degree, basis)
     bias = biases["bias"].to_numpy()
@@ -69,7 +69,7 @@ def critical_variances(X: ArrayLike, signal: ArrayLike, degree: int = 1, basis: 
 
 # %% ../../nbs/09_laws/00_noise.ipynb #b47e3d92
 def locus_of_minima(
-    X: ArrayLike, signal: ArrayLike, variances: Sequence[float], degree: int = 1, basis: Basis | None = None
+    X: TableLike, signal: ArrayLike, variances: Sequence[float], degree: int = 1, basis: Basis | None = None
 ) -> pd.DataFrame:
     """For each noise variance, the `size`, `criterion` and `terms` at the minimum of the ideal criterion."""
     biases = _biases(X, signal, degree, basis)

@@ -10,7 +10,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import permutations
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import check_scalar
 
 from ..data.copies import counted
-from ..data.inputs import Floats, Rows, Table, as_given, one_target, read_table
+from ..data.inputs import Floats, Rows, Table, TableLike, as_given, one_target, read_table
 from ..data.sampling import rarity, sampled
 from ..data.slips import screened
 from ..data.tags import tagged
@@ -103,7 +103,7 @@ class _Logs:
     def slopes(self, fit: _Fit) -> Floats:
         """The output's derivatives by the coefficients, then by the free powers."""
         k, j = self.free(fit.powers).nonzero()
-        by_powers = fit.columns.take(k, axis=1) * fit.coef[k] * self.logs.take(j, axis=1)
+        by_powers = fit.columns[:, k] * fit.coef[k] * self.logs[:, j]
         return np.concatenate([fit.columns, by_powers], axis=1)
 
     def power_errors(self, fit: _Fit) -> Floats:
@@ -512,7 +512,7 @@ class PowerLaw(FormulaRegressor):
         self.progress = progress
 
     @timed
-    def fit(self, X: Any, y: ArrayLike) -> Self:
+    def fit(self, X: TableLike, y: ArrayLike) -> Self:
         """Find the products, their powers and their coefficients."""
         check_scalar(self.max_terms, "max_terms", Integral, min_val=1)
         given = one_target(read_table(X, y), "PowerLaw")

@@ -51,10 +51,10 @@ def as_times(index: pd.Index) -> tuple[Floats, bool]:
     return column[:, 0], dated
 
 
-def as_states(states: ArrayLike, prefix: str = "x") -> tuple[Floats, tuple[str, ...]]:
-    """One variable or a table of them, as columns that may have gaps, and their names."""
+def as_states(states: ArrayLike, prefix: str = "x", gaps: bool = True) -> tuple[Floats, tuple[str, ...]]:
+    """One variable or a table of them, as columns and their names."""
     table = native(states)
-    return as_columns(pd.DataFrame(table) if np.ndim(table) == 1 else table, prefix, gaps=True)
+    return as_columns(pd.DataFrame(table) if np.ndim(table) == 1 else table, prefix, gaps)
 
 
 class Process(NamedTuple):

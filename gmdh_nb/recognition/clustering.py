@@ -8,7 +8,7 @@ __all__ = ['subdivided', 'Clustering', 'physical', 'working_rows', 'Space', 'spa
 # %% ../../nbs/10_recognition/02_clustering.ipynb #51e561f1
 from collections.abc import Callable, Sequence
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,7 @@ from sklearn.base import ClusterMixin
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.utils import check_scalar
 
-from ..data.inputs import Floats, Rows, Table, as_columns, read_table
+from ..data.inputs import Floats, Rows, Table, TableLike, as_columns, read_table
 from ..data.tags import tagged
 from ..engine.grams import gram
 from ..engine.work import out_of_time, timed, track
@@ -361,7 +361,7 @@ class OCC(ClusterMixin, TableEstimator):
         self.progress = progress
 
     @timed
-    def fit(self, X: Any, y: object = None) -> Self:
+    def fit(self, X: TableLike, y: object = None) -> Self:
         """Find the physical clustering of the rows. `y` is ignored."""
         if self.criterion not in BALANCES:
             raise ValueError(f"criterion must be one of {list(BALANCES)}, not {self.criterion!r}.")
@@ -390,7 +390,7 @@ class OCC(ClusterMixin, TableEstimator):
         units = [self.units_.likeliest(self._coordinates(block)) for block in blocks]
         return self.owners_[np.concatenate(units)]
 
-    def predict(self, X: Any) -> Rows:
+    def predict(self, X: TableLike) -> Rows:
         """The cluster of each row."""
         return self._assign(self._rows(X))
 
@@ -414,14 +414,14 @@ class OCC(ClusterMixin, TableEstimator):
         """Plot the balance against the number of clusters."""
         return plot_path(list(self.path_.index), list(self.balance_), self.n_clusters_, ("clusters", "balance"), ax)
 
-    def plot_trees(self, X: Any, axes: "Sequence[Axes | None]" = (None, None)) -> "list[Axes]":
+    def plot_trees(self, X: TableLike, axes: "Sequence[Axes | None]" = (None, None)) -> "list[Axes]":
         """Plot the tops of the trees of two halves of `X`, on a pair of axes."""
         Z = self._coordinates(working_rows(self._rows(X)))
         [halves] = halvings(len(Z), 1)
         names = "half A", "half B"
         return [_plot_tree(Z[rows], self.n_clusters_, name, ax) for rows, name, ax in zip(halves, names, axes)]
 
-    def plot_clusters(self, X: Any, ax: "Axes | None" = None) -> "Axes":
+    def plot_clusters(self, X: TableLike, ax: "Axes | None" = None) -> "Axes":
         """Plot the rows by cluster: as they are if there are two columns, or else on two principal components."""
         values = self._rows(X)
         labels = self._assign(values)
@@ -431,7 +431,7 @@ class OCC(ClusterMixin, TableEstimator):
         return _plot_points(points, labels, ("first component", "second component"), ax)
 
     @staticmethod
-    def reduce(X: Any, y: ArrayLike, n_centres: int = 200) -> _Reduced:
+    def reduce(X: TableLike, y: ArrayLike, n_centres: int = 200) -> _Reduced:
         """A long table as the mean `X` and `y` of small clusters, with weights: arguments for a regressor's `fit`.
 
         The weights follow the clusters' sizes and average 1, since each mean is one observation to a criterion.

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations, islice
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ from sklearn.utils import Tags, check_scalar
 
 from ..data.categories import Levels, find_levels, reader
 from ..data.copies import counted
-from ..data.inputs import Floats, Rows, Table, read_classes
+from ..data.inputs import Floats, Rows, Table, TableLike, read_classes
 from ..data.levels import level_edges
 from ..data.tags import tagged
 from ..engine.splits import EveryThird
@@ -361,7 +361,7 @@ class PairProbabilityClassifier(TableClassifier):
         self.sizes_ = np.bincount(own).astype(float)
 
     @timed
-    def fit(self, X: Any, y: ArrayLike) -> Self:
+    def fit(self, X: TableLike, y: ArrayLike) -> Self:
         """Count the events of each class, and weigh them."""
         self.settings_ = self._checked_settings()
         self.labels_ = find_levels(X)
@@ -380,7 +380,7 @@ class PairProbabilityClassifier(TableClassifier):
         self._remember(table.inputs, table.named)
         return self
 
-    def _codes(self, X: Any) -> Codes:
+    def _codes(self, X: TableLike) -> Codes:
         self._check_fitted()
         rows = self._rows(X, reader(self.labels_, self.loose_))
         return _with_decisions(_coded(rows, self.edges_, self.settings_.lags), self.voters_)
@@ -394,11 +394,11 @@ class PairProbabilityClassifier(TableClassifier):
         probabilities: Floats = softmax(scores, axis=1)
         return probabilities
 
-    def predict_proba(self, X: Any) -> Floats:
+    def predict_proba(self, X: TableLike) -> Floats:
         """The probability of each of `classes_`. With the paper's counting and sum, each class's share of the score."""
         return self._probabilities(self._codes(X))
 
-    def levels(self, X: Any) -> pd.DataFrame:
+    def levels(self, X: TableLike) -> pd.DataFrame:
         """The level of each value, counted from 1. A gap is 0."""
         return pd.DataFrame(self._codes(X)[: self.n_features_in_].T.astype(int), columns=self._inputs)
 
@@ -419,7 +419,7 @@ class PairProbabilityClassifier(TableClassifier):
                 texts.append(f"{name} = {self.classes_[level]}")
         return texts
 
-    def explain(self, X: Any, row: int = -1) -> pd.DataFrame:
+    def explain(self, X: TableLike, row: int = -1) -> pd.DataFrame:
         """The events behind the decision for the row at this position: a line for each, a column for each class.
 
         The index gives the `kind`, single or pair, and the `event`. With the paper's counting the entries are counts.

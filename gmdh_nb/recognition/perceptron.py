@@ -8,7 +8,7 @@ __all__ = ['ClusterPerceptron']
 # %% ../../nbs/10_recognition/03_perceptron.ipynb #3324b5a0
 from functools import partial
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import softmax
 from sklearn.utils import check_scalar
 
-from ..data.inputs import Floats, Rows, read_classes
+from ..data.inputs import Floats, Rows, TableLike, read_classes
 from ..data.sampling import rarity, sampled
 from ..data.slips import report, screened
 from ..data.tags import tagged
@@ -112,7 +112,7 @@ class ClusterPerceptron(TableClassifier):
         self.progress = progress
 
     @timed
-    def fit(self, X: Any, y: ArrayLike) -> Self:
+    def fit(self, X: TableLike, y: ArrayLike) -> Self:
         """Place the units, and set their shapes."""
         check_scalar(self.max_clusters, "max_clusters", Integral, min_val=1)
         table, self.classes_ = read_classes(X, y)
@@ -136,12 +136,12 @@ class ClusterPerceptron(TableClassifier):
         self._remember(table.inputs, table.named)
         return self
 
-    def predict_proba(self, X: Any) -> Floats:
+    def predict_proba(self, X: TableLike) -> Floats:
         """The probability of each of `classes_`."""
         rows = self._rows(X)
         Z = Space(self.origin_, self.axes_).coordinates(rows)
         of_units = softmax(self.sharpness_ * self.units_.scores(Z), axis=1)
-        probabilities: Floats = of_units @ memberships(self.owners_)
+        probabilities: Floats = of_units @ np.eye(len(self.classes_))[self.owners_]
         return probabilities
 
     def summary(self) -> Summary:
