@@ -20,8 +20,11 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import gmdh_nb as g
 from gmdh_nb import Gia, Gria, Mia, Ria
+from gmdh_nb.data.inputs import read_table
+from gmdh_nb.engine.criteria import as_criterion
 from gmdh_nb.formula.expressions import variables_in
-from gmdh_nb.networks.growth import Extent, input_shares
+from gmdh_nb.networks import neurons, pair_layers
+from gmdh_nb.networks.growth import Extent, Task, input_shares
 
 seeds = st.integers(0, 2**32 - 1)
 NETS = [Mia(), Ria(), Gia(), Gria(), Gria(orthogonal=True)]
@@ -240,6 +243,77 @@ def test_two_thousand_inputs_on_fifty_rows(net):
     net = clone(net).set_params(freedom=4).fit(X[:50], y[:50])
     assert {"x7", "x1500"} <= set(net.terms_)
     assert net.score(X[50:], y[50:]) > 0.95
+
+
+@pytest.mark.parametrize("n_rows", [3, 23, 2061])  # below a vector, an odd number of them, and over two chunks
+@pytest.mark.parametrize("weighted", [False, True])
+def test_the_kernels_match_plain_sums_and_outputs(build, n_rows, weighted):
+    rng = np.random.default_rng(0)
+    signals = rng.normal(size=(3, n_rows))
+    y = rng.normal(size=n_rows)
+    weights = rng.random(n_rows) if weighted else np.ones(n_rows)
+    track = neurons.Track(signals, y, weights if weighted else None, n_rows)
+    pairs = np.array([[0, 2], [2, 2]])
+    u, v = signals[pairs.T]
+    expected = [(y**c * u**a * v**b)[:, 1:] @ weights[1:] for c, a, b in neurons._KINDS]
+    np.testing.assert_allclose(neurons.pair_moments(track, signals, pairs, [range(1, n_rows)])[0], expected, rtol=1e-10)
+
+    coefficients = np.array([rng.normal(size=6), np.full(6, 1e-14)])
+    values, scaled = neurons.unit_outputs(signals, pairs, coefficients, track.weights)
+    plain = coefficients[0, 0] + neuron_terms(u[0], v[0]) @ coefficients[0, 1:]
+    size = np.sqrt(np.average(plain**2, weights=weights))
+    np.testing.assert_allclose(values, [plain / size, 0 * y], atol=1e-12)
+    np.testing.assert_allclose(scaled, [coefficients[0] / size, np.zeros(6)])
+
+
+@pytest.mark.parametrize(
+    "net",
+    [
+        Mia(cv="tail"),
+        Gia(cv=3, shrinkage=40),
+        Ria(criterion="delta2"),
+        Mia(criterion=g.SequentialPair("regularity", "bias")),
+    ],
+    ids=repr,
+)
+@pytest.mark.parametrize("signal", [0, 1])
+def test_bounds_spare_fits_and_change_nothing(net, signal, monkeypatch):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(300, 30))
+    X[:, 3] = X[:, 3] > 2  # rare, and its square depends on it
+    X[:, 4] = X[:, 0] + 1e-5 * X[:, 4]
+    y = signal * (X[:, 0] * X[:, 1] + X[:, 2] + 3 * X[:, 3] + X[:, 5]) + 0.3 * rng.normal(size=300)
+    weights = rng.integers(1, 3, 300)
+    net = clone(net).set_params(freedom=4, n_layers=2)
+    expected = clone(net).fit(X, y, weights)
+
+    def counted(checked, places, *others):
+        shares.append(len(places) / len(checked.pairs))
+        return values(checked, places, *others)
+
+    shares = []
+    values = neurons.Checked.values
+    monkeypatch.setattr(neurons.Checked, "values", counted)
+    monkeypatch.setattr(pair_layers, "_LEAST_BOUNDED_WORK", 0)
+    net.fit(X, y, weights)
+    assert (net.formula_, net.growths_) == (expected.formula_, expected.growths_)
+    assert shares
+    if signal:
+        assert max(shares) < 0.5
+
+
+def test_repeats_of_a_column_are_set_aside_in_any_units():
+    X, y = curved(0)
+    near = X[:, 1] + 1e-9 * X[:, 2]
+    table = read_table(np.c_[X[:, :2], 1e6 - 1e-3 * X[:, 0], near, np.full(80, 0.1), 1e200 * X[:, 1]], y)
+    assert Task(table, y, [], as_criterion(None)).columns == [0, 1, 3]
+
+
+def test_the_ends_of_the_floating_point_range():
+    X, y = curved(0)
+    np.testing.assert_allclose(Mia().fit(1e-310 * X, y).predict(1e-310 * X), Mia().fit(X, y).predict(X), atol=1e-9)
+    with pytest.raises(ValueError, match="'x1' is not finite"):
+        Mia().fit((X - 0.5) * [1, 1e308, 1, 1, 1], y)
 
 
 def test_workers_change_nothing():

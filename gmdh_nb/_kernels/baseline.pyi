@@ -43,8 +43,17 @@ def pair_errors(
     moments: _Floats, entries: NDArray[np.intc], sets: NDArray[np.intc], weights: _Floats, subsets: NDArray[np.intc]
 ) -> _Floats: ...
 def pair_sums(
-    signals: _Floats, pairs: NDArray[np.intp], y: _Floats, weights: _Floats | None, first: int, last: int
-) -> _Floats: ...
+    signals: _Floats,
+    pairs: NDArray[np.intp],
+    y: _Floats,
+    weights: _Floats | None,
+    first: int,
+    last: int,
+    moments: _Floats,
+) -> None: ...
+def unit_outputs(
+    signals: _Floats, pairs: NDArray[np.intp], w: _Floats, weights: _Floats | None, least: float, out: _Floats
+) -> None: ...
 def neuron_outputs(signals: _Floats, pairs: NDArray[np.intp], w: _Floats, out: _Floats) -> None: ...
 def forward_paths(
     total: _Floats,

@@ -38,6 +38,17 @@ cdef inline void add_subsets(vec* matrices, vec* values) noexcept nogil:
     leaf4(child, splat(1), values + 16)
 
 
+cdef inline void add_quadratic(vec* matrices, vec* values) noexcept nogil:
+    # The last subset alone: all five terms.
+    cdef Fold f = fold_at(CHECKED, matrices, ENTRIES)
+    take(6, True, f, f)
+    take(5, True, f, f)
+    take(4, True, f, f)
+    take(3, True, f, f)
+    take(2, True, f, f)
+    values[SUBSETS - 1] += error_with(1, f)
+
+
 def pair_errors(const double[:, :, ::1] moments, const int[::1] entries, const int[:, ::1] sets,
                 const double[:, ::1] weights, const int[::1] subsets):
     """errors[pair, subset], from moments[set of rows, kind, pair]; `entries` gives each matrix entry's kind.
@@ -51,6 +62,7 @@ def pair_errors(const double[:, :, ::1] moments, const int[::1] entries, const i
     cdef vec[2 * ENTRIES] matrices
     cdef vec[SUBSETS] values
     cdef vec fit, check
+    cdef bint only_quadratic = subsets.shape[0] == 1 and subsets[0] == SUBSETS - 1
     with nogil:
         first = 0
         while first < n:
@@ -64,7 +76,10 @@ def pair_errors(const double[:, :, ::1] moments, const int[::1] entries, const i
                     matrices[ENTRIES + i] = splat(weights[k, 0]) * fit + splat(weights[k, 1]) * check
                 if weights[k, 3]:
                     shrink(matrices, weights[k, 3])
-                add_subsets(matrices, values)
+                if only_quadratic:
+                    add_quadratic(matrices, values)
+                else:
+                    add_subsets(matrices, values)
             for lane in range(min(<Py_ssize_t>LANES, n - first)):
                 for i in range(subsets.shape[0]):
                     errors[first + lane, i] = lanes_of(&values[subsets[i]])[lane]

@@ -317,8 +317,8 @@ def _extents(table: Table, columns: list[int]) -> tuple[Extent, ...]:
     return tuple(map(Extent, columns, *facts.tolist()))
 
 # %% ../../nbs/07_networks/06_active_neurons.ipynb #cb2a14d1
-class _FittedNet(TableEstimator):
-    """What a fitted net holds, and what it can tell."""
+class _PredictingNet(TableEstimator):
+    """What a fitted net holds, and how it predicts."""
 
     neurons_: tuple[tuple[int, ActiveNeuron], ...]  # each with the number of its signal
     outputs_: tuple[int, ...]  # the signal of each target
@@ -330,6 +330,33 @@ class _FittedNet(TableEstimator):
     classes_: NDArray[np.generic]
     outliers_: Rows = np.empty(0, np.intp)
     cut_short_: bool = False
+
+    def _run(self, X: Any) -> Floats:
+        rows = self._rows(X)
+        return _answers(self.neurons_, self.outputs_, rows)
+
+    def predict(self, X: Any) -> NDArray[np.generic]:
+        """Each target's value from its own best layer, or the most probable class."""
+        answers = self._run(X)
+        if is_classifier(self):
+            labels: NDArray[np.generic] = self.classes_[answers.argmax(axis=1)]
+            return labels
+        return answers[:, 0] if self.y_ndim_ == 1 else answers
+
+    @available_if(is_classifier)
+    def predict_proba(self, X: Any) -> Floats:
+        """The probability of each of `classes_`, for a net of classifiers."""
+        return self._run(X)
+
+    def score(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> float:
+        """R² for a regressor, or accuracy for a classifier."""
+        check_aligned(X, y, "y")
+        metric = accuracy_score if is_classifier(self) else r2_score
+        return float(metric(y, self.predict(X), sample_weight=sample_weight))
+
+# %% ../../nbs/07_networks/06_active_neurons.ipynb #29aae48b
+class _FittedNet(_PredictingNet):
+    """What a fitted net can tell about itself."""
 
     @property
     def _neurons(self) -> dict[int, ActiveNeuron]:
@@ -514,26 +541,3 @@ class ActiveNeuronNet(_FittedNet):
         self.y_ndim_ = 1 if table.flat else 2
         self._remember(table.inputs, table.named)
         return self
-
-    def _run(self, X: Any) -> Floats:
-        rows = self._rows(X)
-        return _answers(self.neurons_, self.outputs_, rows)
-
-    def predict(self, X: Any) -> NDArray[np.generic]:
-        """Each target's value from its own best layer, or the most probable class."""
-        answers = self._run(X)
-        if is_classifier(self):
-            labels: NDArray[np.generic] = self.classes_[answers.argmax(axis=1)]
-            return labels
-        return answers[:, 0] if self.y_ndim_ == 1 else answers
-
-    @available_if(is_classifier)
-    def predict_proba(self, X: Any) -> Floats:
-        """The probability of each of `classes_`, for a net of classifiers."""
-        return self._run(X)
-
-    def score(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> float:
-        """R² for a regressor, or accuracy for a classifier."""
-        check_aligned(X, y, "y")
-        metric = accuracy_score if is_classifier(self) else r2_score
-        return float(metric(y, self.predict(X), sample_weight=sample_weight))

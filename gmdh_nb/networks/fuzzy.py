@@ -163,9 +163,52 @@ def _read_radii(radius: ArrayLike, table: Table) -> Floats:
         raise ValueError(f"radius must be one number from 0 up, or one for each of the {n_given} rows.")
     return radii[:, 0] if table.present is None else radii[table.present, 0]
 
+# %% ../../nbs/07_networks/08_fuzzy.ipynb #db8be1fb
+class _BandedNet(NetworkRegressor):
+    """A network whose output is a band."""
+
+    neuron: str
+    membership: float
+    band_: Formula
+    labels_: tuple[str, ...]
+    centres_: Floats
+    spreads_: Floats
+
+    def _fit_band(self, table: Table, radii: Floats) -> None:
+        net = self.formula_
+        *hidden, (target, _) = net.steps
+        names = list(net.inputs)
+        values = list(table.X.T)
+        for name, expr in hidden:
+            names.append(name)
+            values.append(evaluate(expr, values))
+        output = self.growths_[0].nodes[-1]
+        terms = _band_terms(self.neuron, output.sources, names, values)
+        band = _solved_band(terms, values, table, radii, self.membership)
+
+        constant, *varying = terms.raw
+        centre = _weighted_sum(band.scaled_centres, terms.scaled)
+        spread = _weighted_sum(band.spreads, [constant, *(("abs", term) for term in varying)])
+        self.formula_ = pruned(net, [*hidden, (target, centre)], net.digits)
+        self.band_ = _band_formula(net, centre, spread)
+        self.labels_ = terms.labels
+        self.centres_ = band.centres
+        self.spreads_ = band.spreads
+
+    @property
+    def coefficients_(self) -> pd.DataFrame:
+        """The `centre` and `spread` of the output neuron's coefficient on each term, within the range seen."""
+        self._check_fitted()
+        return pd.DataFrame({"centre": self.centres_, "spread": self.spreads_}, list(self.labels_))
+
+    def predict_interval(self, X: Any) -> Floats:
+        """Two columns, lower and upper. They hold every fitted row, and promise no share of new ones."""
+        rows = self._read(X)
+        return self.band_.run(rows)
+
 # %% ../../nbs/07_networks/08_fuzzy.ipynb #fc2c9d85
 @tagged("fuzzy_gmdh")
-class FuzzyGMDH(NetworkRegressor):
+class FuzzyGMDH(_BandedNet):
     """A multilayered network whose output neuron has interval coefficients, found by linear programming.
 
     `predict` and `formula_` give the band's centre. `band_` is a formula for its two ends. The other parameters and
@@ -179,10 +222,6 @@ class FuzzyGMDH(NetworkRegressor):
         Tanaka's h, from 0 to below 1. The band is widened until every row lies within `1 - h` of its half-width.
     """
 
-    band_: Formula
-    labels_: tuple[str, ...]
-    centres_: Floats
-    spreads_: Floats
     refit = True
     guard = True
     n_jobs = None
@@ -247,35 +286,3 @@ class FuzzyGMDH(NetworkRegressor):
             if not radii.any():  # a target that is an interval may reach below zero
                 self.band_ = floored(self.band_, [0.0, 0.0])
         return self
-
-    def _fit_band(self, table: Table, radii: Floats) -> None:
-        net = self.formula_
-        *hidden, (target, _) = net.steps
-        names = list(net.inputs)
-        values = list(table.X.T)
-        for name, expr in hidden:
-            names.append(name)
-            values.append(evaluate(expr, values))
-        output = self.growths_[0].nodes[-1]
-        terms = _band_terms(self.neuron, output.sources, names, values)
-        band = _solved_band(terms, values, table, radii, self.membership)
-
-        constant, *varying = terms.raw
-        centre = _weighted_sum(band.scaled_centres, terms.scaled)
-        spread = _weighted_sum(band.spreads, [constant, *(("abs", term) for term in varying)])
-        self.formula_ = pruned(net, [*hidden, (target, centre)], net.digits)
-        self.band_ = _band_formula(net, centre, spread)
-        self.labels_ = terms.labels
-        self.centres_ = band.centres
-        self.spreads_ = band.spreads
-
-    @property
-    def coefficients_(self) -> pd.DataFrame:
-        """The `centre` and `spread` of the output neuron's coefficient on each term, within the range seen."""
-        self._check_fitted()
-        return pd.DataFrame({"centre": self.centres_, "spread": self.spreads_}, list(self.labels_))
-
-    def predict_interval(self, X: Any) -> Floats:
-        """Two columns, lower and upper. They hold every fitted row, and promise no share of new ones."""
-        rows = self._read(X)
-        return self.band_.run(rows)

@@ -5,10 +5,10 @@
 # %% auto #0
 __all__ = ['U_TERM', 'V_TERM', 'UV_TERM', 'UU_TERM', 'VV_TERM', 'TERM_BITS', 'POWERS', 'LINEAR', 'BILINEAR', 'QUADRATIC',
            'MEMBERS', 'FORMS', 'DEPENDENT', 'ROUNDING', 'HUGE', 'Track', 'pair_moments', 'Restraint', 'fit_neurons',
-           'outputs', 'score_neurons']
+           'outputs', 'unit_outputs', 'score_neurons', 'checks_only', 'Checked']
 
 # %% ../../nbs/07_networks/00_neurons.ipynb #7704b915
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import compress
 from typing import NamedTuple
 
@@ -51,7 +51,7 @@ _COLUMNS = np.array([(0, 0, 0), *((0, a, b) for a, b in POWERS), (1, 0, 0)])  # 
 _GRAM = np.array([[_KINDS.index(tuple(a + b)) for b in _COLUMNS] for a in _COLUMNS], np.intc)  # each entry's kind
 
 _WORK_PER_CALL = 10**8  # pairs times rows: Ctrl-C is heard only between calls of a kernel
-_LEAST_ROWS_PER_CALL = 512
+_LEAST_ROWS_PER_CALL = 1024  # the kernel's own chunk
 
 
 class Track(NamedTuple):
@@ -71,22 +71,21 @@ class Track(NamedTuple):
         return [(rows[: self.n_fit], rows[self.n_fit :])]
 
 
-def pair_moments(track: Track, signals: Floats, pairs: Rows, rows: range) -> Floats:
-    """[kind, pair]: the sums over a run of a track's rows, for pairs of the [signal, row] values.
+def pair_moments(track: Track, signals: Floats, pairs: Rows, runs: Collection[range]) -> Floats:
+    """[run, kind, pair]: the sums over each run of a track's rows, for pairs of the [signal, row] values.
 
     This stands in for `gram`, which would need each pair's columns, and 28 products a row in place of 7.
     """
-
-    def sums(run: range) -> Floats:
-        return _kernels.active.pair_sums(signals, pairs, track.y, track.weights, run.start, run.stop)
-
+    moments = np.zeros((len(runs), len(_KINDS), len(pairs)))
     step = max(_LEAST_ROWS_PER_CALL, _WORK_PER_CALL // len(pairs))
-    moments = sums(rows[:step])
-    for start in range(step, len(rows), step):
-        moments += sums(rows[start : start + step])
+    for k, run in enumerate(runs):
+        for start in run[::step]:
+            stop = min(start + step, run.stop)
+            _kernels.active.pair_sums(signals, pairs, track.y, track.weights, start, stop, moments[k])
     return moments
 
 # %% ../../nbs/07_networks/00_neurons.ipynb #671ddd69
+_NO_OUTPUT = 1e-20  # a mean square below this is only rounding
 DEPENDENT = 1e-9  # a term with less new variance than this repeats the terms before it
 _N_COEFFICIENTS = 6
 _NONLINEAR = [3, 4, 5]  # the places of uv, u² and v² among them
@@ -106,7 +105,7 @@ class Restraint(NamedTuple):
 
 def _mean_grams(track: Track, signals: Floats, pairs: Rows) -> tuple[Floats, float]:
     """[pair, column, column]: mean products on the fitting rows. Also the number of those rows."""
-    moments = pair_moments(track, signals, pairs, range(track.n_fit))
+    moments = pair_moments(track, signals, pairs, [range(track.n_fit)])[0]
     n_rows = float(moments[_ROW_COUNT, 0])
     return (moments / n_rows).T[:, _GRAM], n_rows
 
@@ -134,6 +133,15 @@ def outputs(signals: Floats, pairs: Rows, coefficients: Floats) -> Floats:
     _kernels.active.neuron_outputs(signals, pairs, np.ascontiguousarray(coefficients), values)
     return values
 
+
+def unit_outputs(signals: Floats, pairs: Rows, coefficients: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
+    """The values scaled to unit spread, and the coefficients that give them. Mere rounding becomes zero."""
+    # No `Scaler`: they estimate a centred target, so need no shift, and the kernel scales each while it is cached.
+    values = np.empty((len(pairs), signals.shape[1]))
+    scaled = coefficients.copy()
+    _kernels.active.unit_outputs(signals, pairs, scaled, weights, _NO_OUTPUT, values)
+    return values, scaled
+
 # %% ../../nbs/07_networks/00_neurons.ipynb #350a0c75
 _ENTRIES = _GRAM[::-1, ::-1][np.tril_indices(len(_GRAM))]  # packed as the walk takes them, with y first
 _KERNEL_MASK = 1e-12  # the kernel masks pivots below this, so matrices are scaled to put our mask there
@@ -157,8 +165,13 @@ def _by_moments(
         fit = _run_of(part.fit, track)
         check = fit if part.check is None else _run_of(part.check, track)
         sets.append([runs.setdefault(run, len(runs)) for run in (fit, check)])
-    moments = np.array([pair_moments(track, signals, pairs, run) for run in runs])
+    return _errors(parts, sets, pair_moments(track, signals, pairs, runs), subsets, restraint)
 
+
+def _errors(
+    parts: Sequence[Part], sets: list[list[int]], moments: Floats, subsets: Sequence[int], restraint: Restraint
+) -> Floats:
+    """The same from [run, kind, pair] moments. `sets` has the runs that each part is fitted and checked on."""
     counts = moments[:, _ROW_COUNT, 0].tolist()
     weights = []
     floor = 0.0
@@ -226,3 +239,34 @@ def score_neurons(
         if all(part.kind == "squares" for part in parts):
             return _by_moments(parts, track, signals, pairs, subsets, restraint) * (spread * spread)
     return _by_projection(criterion, track, spread, signals, pairs, subsets, restraint.mask)
+
+# %% ../../nbs/07_networks/00_neurons.ipynb #73da3af9
+def checks_only(criterion: Criterion, track: Track) -> bool:
+    """Whether a criterion is just the squared error, on the checking rows, of a fit on the others."""
+    if not criterion.compiled or criterion.counts_terms:
+        return False
+    part, *others = criterion.parts(track.y, track.weights, track.splits)
+    return not others and part.kind == "squares" and not part.on_fit and part.on_check > 0
+
+
+class Checked:
+    """Some pairs with their sums over the checking rows, for a criterion that `checks_only`."""
+
+    def __init__(self, criterion: Criterion, track: Track, spread: float, signals: Floats, pairs: Rows) -> None:
+        self.track = track
+        self.variance = spread * spread
+        self.signals = signals
+        self.pairs = pairs
+        self.parts = criterion.parts(track.y * spread, track.weights, track.splits)
+        self.moments = pair_moments(track, signals, pairs, [range(track.n_fit, len(track.y))])
+
+    def bounds(self) -> Floats:
+        """For each pair, a value that none of its neurons can beat."""
+        errors = _errors(self.parts, [[0, 0]], self.moments, [QUADRATIC], Restraint(mask=_KERNEL_MASK))
+        return errors[:, 0] * self.variance
+
+    def values(self, places: Rows, subsets: Sequence[int], restraint: Restraint) -> Floats:
+        """[pair, subset]: the criterion for the pairs at these places."""
+        fitting = pair_moments(self.track, self.signals, self.pairs[places], [range(self.track.n_fit)])
+        moments = np.concatenate([fitting, self.moments.take(places, axis=-1)])
+        return _errors(self.parts, [[0, 1]], moments, subsets, restraint) * self.variance

@@ -8,13 +8,15 @@ __all__ = ['BREED_ABOVE', 'Neuron', 'Net', 'Offer', 'Candidates', 'pair_layers']
 # %% ../../nbs/07_networks/02_pair_layers.ipynb #e9fee81d
 import functools
 import math
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import count, groupby, islice, pairwise
+from itertools import compress, count, groupby, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from .. import _kernels
 from ..data.inputs import Floats, Rows, whole
 from ..engine.criteria import Criterion, inflate
 from ..engine.objective import rounded
@@ -22,6 +24,7 @@ from ..engine.work import check_memory, out_of_time, run_tasks, track, workers
 from ..formula.expressions import Expr, total
 from ..formula.formulas import Steps
 from gmdh_nb.networks.growth import (
+    DIRECTION,
     EXACT,
     LAW_DEGREE,
     N_LEADERS,
@@ -44,11 +47,14 @@ from gmdh_nb.networks.neurons import (
     MEMBERS,
     POWERS,
     QUADRATIC,
+    Checked,
     Restraint,
     Track,
+    checks_only,
     fit_neurons,
     outputs,
     score_neurons,
+    unit_outputs,
 )
 from ..sorting.evolutionary import Breeder, genetic
 
@@ -156,17 +162,24 @@ class Candidates(NamedTuple):
     def size(self) -> int:
         return len(self.values)
 
-    def take(self, places: Rows | list[int] | slice) -> "Candidates":
+    def take(self, places: Rows | slice) -> "Candidates":
         return Candidates(self.values[places], self.pairs[places], self.subsets[places])
 
     def tie_breakers(self) -> tuple[Rows, ...]:
         """Keys for `np.lexsort`, which starts from the last: the fewest terms, then the earliest pair."""
         u, v = self.pairs.T
-        return self.subsets, v, u, _N_TERMS[self.subsets]
+        return v, u, _N_TERMS[self.subsets]
 
     def best(self, few: int) -> "Candidates":
         """The best few, in order."""
         return self.take(np.lexsort((*self.tie_breakers(), rounded(self.values)))[:few])
+
+    def shortlist(self, few: int) -> "Candidates":
+        """The same for many candidates, leaving out any with an infinite value. Only those near the top are sorted."""
+        last = min(few, self.size) - 1
+        bar = float(np.partition(self.values, last)[last])
+        (near,) = (self.values <= min(bar + TIE * abs(bar), sys.float_info.max)).nonzero()
+        return self.take(near).best(few)
 
     def merged(self, others: "Candidates", few: int) -> "Candidates":
         """The best few of two sets that are each in order."""
@@ -182,8 +195,6 @@ _NO_CANDIDATES = Candidates(np.zeros(0), np.zeros((0, 2), np.intp), np.zeros(0, 
 
 # %% ../../nbs/07_networks/02_pair_layers.ipynb #a1768cc7
 _READS_U, _READS_V = (MEMBERS @ (POWERS > 0)).T  # [subset]
-_BLOCK = 128  # signals along each side of a block
-_BLOCK_SECONDS = 0.01  # a rough time for one, to judge whether threads would pay
 
 
 def _values(net: Net, offer: Offer, criterion: Criterion, pairs: Rows, subsets: Sequence[int]) -> Floats:
@@ -195,23 +206,61 @@ def _values(net: Net, offer: Offer, criterion: Criterion, pairs: Rows, subsets: 
     return net.inflated(criterion, values, offer.pool, pairs, subsets)
 
 
-def _best_of(net: Net, offer: Offer, pairs: Rows, few: int) -> tuple[Candidates, Floats]:
-    """The best few candidates among these pairs, and each pair's value."""
-    subsets = np.array(offer.subsets)
-    values = _values(net, offer, net.task.first, pairs, offer.subsets)
-    if len(subsets) > 1:
-        diagonal = pairs[:, :1] == pairs[:, 1:]
-        allowed = np.where(diagonal, ~_READS_V[subsets], _READS_U[subsets] & _READS_V[subsets])
-        values[~allowed] = np.inf
+def _best_subsets(pairs: Rows, values: Floats, subsets: Rows) -> Candidates:
+    """Each pair with the simplest subset that ties for its best, from [pair, subset] values."""
+    if len(subsets) == 1:
+        return Candidates(values[:, 0], pairs, subsets.repeat(len(pairs)))
+    diagonal = pairs[:, :1] == pairs[:, 1:]
+    values[np.where(diagonal, _READS_V[subsets], ~(_READS_U & _READS_V)[subsets])] = np.inf
     least = values.min(axis=1)
+    ties = values <= (least + TIE * np.abs(least))[:, None]
+    return Candidates(least, pairs, subsets[ties.argmax(axis=1)])
 
-    ranks = rounded(least)
-    last = min(few, len(ranks)) - 1
-    near = np.flatnonzero((ranks <= np.partition(ranks, last)[last]) & (ranks < np.inf))
-    best = least[near]
-    ties = values[near] <= (best + TIE * np.abs(best))[:, None]
-    simplest = subsets[ties.argmax(axis=1)]
-    return Candidates(best, pairs[near], simplest).best(few), least
+
+def _scored(net: Net, offer: Offer, pairs: Rows) -> Candidates:
+    """The candidate that each pair makes."""
+    return _best_subsets(pairs, _values(net, offer, net.task.first, pairs, offer.subsets), np.array(offer.subsets))
+
+# %% ../../nbs/07_networks/02_pair_layers.ipynb #3eb2df98
+_BOUND_SLACK = 1e-6  # of the target's variance, for the rounding of a bound
+_LEAST_BOUNDED_WORK = 10**6  # pairs times fitting rows; with less, the further steps cost more than they save
+_LEAST_PAIRS_PER_PLACE = 10  # and so they do if most pairs would be fitted anyway
+
+
+def _bounds_pay(task: Task, n_pairs: int, few: int) -> bool:
+    work = n_pairs * sum(rows.n_fit for rows in task.tracks)
+    if work < _LEAST_BOUNDED_WORK or n_pairs < _LEAST_PAIRS_PER_PLACE * few:
+        return False
+    return checks_only(task.first, task.tracks[0])
+
+
+def _best_within_bounds(task: Task, offer: Offer, pairs: Rows, few: int) -> Candidates:
+    """The best few candidates, without fitting the pairs that cannot be among them."""
+    tracks = [
+        (share, Checked(task.first, rows, task.spread, signals, pairs))
+        for share, rows, signals in zip(task.shares, task.tracks, offer.signals)
+    ]
+
+    def best_at(places: Rows) -> Candidates:
+        values = np.zeros((len(places), len(offer.subsets)))
+        for share, checked in tracks:
+            values += share * checked.values(places, offer.subsets, offer.restraint)
+        return _best_subsets(pairs[places], values, np.array(offer.subsets)).shortlist(few)
+
+    bounds = np.full(len(pairs), -_BOUND_SLACK * task.spread**2)
+    for share, checked in tracks:
+        bounds += share * checked.bounds()
+    n_first = 2 * few  # more than `few`, for a bar near the final one
+    order = np.argpartition(bounds, n_first)
+    best = best_at(order[:n_first])
+    bar = best.values[-1] if best.size == few else np.inf
+    rest = order[n_first:]
+    rivals = np.sort(rest[bounds[rest] <= bar])
+    return best.merged(best_at(rivals), few) if len(rivals) else best
+
+# %% ../../nbs/07_networks/02_pair_layers.ipynb #e0a167ec
+_BLOCK = 128  # signals along each side of a block
+_BLOCK_SECONDS = 0.01  # a rough time for one, to judge whether threads would pay
 
 
 @functools.lru_cache(8)  # layer after layer asks for the same
@@ -225,8 +274,9 @@ def _best_in_block(net: Net, offer: Offer, left: range, right: range, few: int) 
     pairs = _pairs(left, right, offer.alone)
     if not len(pairs):
         return _NO_CANDIDATES
-    best, _ = _best_of(net, offer, pairs, few)
-    return best
+    if _bounds_pay(net.task, len(pairs), few):
+        return _best_within_bounds(net.task, offer, pairs, few)
+    return _scored(net, offer, pairs).shortlist(few)
 
 
 def _best_of_all(net: Net, offer: Offer, few: int, n_jobs: int | None) -> Candidates:
@@ -273,11 +323,11 @@ class _PairScores:
         codes[(v == n_inputs) | (u == v)] = _NOT_A_PAIR  # the breeder fills an empty place with n_inputs
         new = np.setdiff1d(codes, self.codes)
         if len(new):
-            best, values = _best_of(self.net, self.offer, np.column_stack(np.divmod(new, n_inputs)), self.few)
-            self.best = self.best.merged(best, self.few)
+            found = _scored(self.net, self.offer, np.column_stack(np.divmod(new, n_inputs)))
+            self.best = self.best.merged(found.shortlist(self.few), self.few)
             places = np.searchsorted(self.codes, new)
             self.codes = np.insert(self.codes, places, new)
-            self.values = np.insert(self.values, places, values.clip(max=HUGE))
+            self.values = np.insert(self.values, places, found.values.clip(max=HUGE))
         return self.values[np.searchsorted(self.codes, codes)]
 
 
@@ -322,50 +372,30 @@ def _best_candidates(net: Net, offer: Offer, model: NetworkRegressor, breed: boo
     return _rescored(net, offer, task.second, found) if task.second else found
 
 # %% ../../nbs/07_networks/02_pair_layers.ipynb #bf2bf292
-_NO_OUTPUT = 1e-20  # a mean square below this is only rounding
 _SAME_VALUE = 1e-9  # as a share of the value
 _SAME_MARK = 1e-8
-_DIRECTION = np.sin(np.arange(1.0, 65) ** 2)  # fixed, but with no pattern
 
 
-def _mean_squares(signals: Floats, weights: Floats | None) -> Floats:
-    if weights is None:
-        weighted = signals
-        n_rows = float(signals.shape[1])
-    else:
-        weighted = signals * weights
-        n_rows = float(weights.sum())
-    sums: Floats = (weighted[:, None] @ signals[:, :, None]).ravel()
-    return sums / n_rows
+def _marks(signals: Floats, pairs: Rows, coefficients: Floats) -> list[float]:
+    """A number for each neuron, from its outputs on a few rows: equal functions get equal marks."""
+    sample = signals[:, :: signals.shape[1] // len(DIRECTION) + 1].copy()
+    marks: list[float] = (outputs(sample, pairs, coefficients) @ DIRECTION[: sample.shape[1]]).tolist()
+    return marks
 
 
-def _to_unit_spread(signals: Floats, weights: Floats | None) -> Floats:
-    """Scale the neurons' outputs in place, and return the factors. One that is only rounding becomes zero."""
-    squares = _mean_squares(signals, weights)  # not a `Scaler`: they estimate a centred target, and need no shift
-    squares[squares <= _NO_OUTPUT] = np.inf
-    scales: Floats = 1 / np.sqrt(squares)[:, None]
-    signals *= scales
-    return scales
+def _steps_up(values: Floats) -> list[bool]:
+    """For each sorted value after the first, whether it is really greater than the one before."""
+    return [value - previous > _SAME_VALUE * abs(value) for previous, value in pairwise(values.tolist())]
 
 
-def _marks(found: Candidates, rows: Track, signals: Floats, restraint: Restraint) -> Floats:
-    """A number for each candidate, from its outputs on a few rows: equal functions get equal marks."""
-    coefficients = fit_neurons(rows, signals, found.pairs, found.subsets, restraint)
-    sample = signals[:, :: signals.shape[1] // len(_DIRECTION) + 1].copy()
-    return outputs(sample, found.pairs, coefficients) @ _DIRECTION[: sample.shape[1]]
-
-
-def _distinct(found: Candidates, rows: Track, signals: Floats, restraint: Restraint) -> Candidates:
-    """Sorted candidates, with only the simplest of any that have the same value and outputs."""
-    worse = [value - previous > _SAME_VALUE * abs(value) for previous, value in pairwise(found.values.tolist())]
-    if all(worse):
-        return found
-    marks = _marks(found, rows, signals, restraint).tolist()
+def _distinct(found: Candidates, signals: Floats, coefficients: Floats) -> list[int]:
+    """The places of sorted candidates, with only the simplest of any that have the same value and outputs."""
+    marks = _marks(signals, found.pairs, coefficients)
     # Twins go by size and position, not by value: rounding would choose, and the two differ once refitted.
     precedence = np.lexsort(found.tie_breakers()).argsort().tolist()
     kept = [0]
     first_tied = 0
-    for k, is_worse in enumerate(worse, 1):
+    for k, is_worse in enumerate(_steps_up(found.values), 1):
         if is_worse:
             first_tied = len(kept)
         for slot in range(first_tied, len(kept)):
@@ -374,7 +404,13 @@ def _distinct(found: Candidates, rows: Track, signals: Floats, restraint: Restra
                 break
         else:
             kept.append(k)
-    return found.take(kept)
+    return kept
+
+
+def _mean_square(errors: Floats, weights: Floats | None) -> float:
+    if weights is None:
+        return float(errors @ errors) / len(errors)
+    return float((errors * weights) @ errors / weights.sum())
 
 
 class _Survivors(NamedTuple):
@@ -387,33 +423,38 @@ def _survivors(tracks: Sequence[Track], offer: Offer, found: Candidates, freedom
     """The best distinct candidates, with their outputs."""
     n_values = sum(len(rows.y) for rows in tracks) * min(freedom, found.size)
     check_memory(4 * found.values.itemsize * n_values, "Lower the freedom, or use fewer splits.")  # up to four copies
-    first = tracks[0]
-    kept = _distinct(found, first, offer.signals[0], offer.restraint).take(slice(freedom))
+    may_repeat = not all(_steps_up(found.values[: freedom + 1]))
+    if not may_repeat:
+        found = found.take(slice(freedom))
+    pools = list(zip(tracks, offer.signals))
+    fits = [fit_neurons(rows, pool, found.pairs, found.subsets, offer.restraint) for rows, pool in pools]
+    if may_repeat:
+        places = np.array(_distinct(found, offer.signals[0], fits[0])[:freedom])
+        found = found.take(places)
+        fits = [coefficients[places] for coefficients in fits]
     signals = []
-    for rows, pool in zip(tracks, offer.signals):
-        coefficients = fit_neurons(rows, pool, kept.pairs, kept.subsets, offer.restraint)
-        signals.append(outputs(pool, kept.pairs, coefficients))
-    error = _mean_squares(signals[0][:1] - first.y, first.weights).item()
-    for rows, values in zip(tracks, signals):
-        _to_unit_spread(values, rows.weights)
-    return _Survivors(kept, signals, error)
+    for (rows, pool), coefficients in zip(pools, fits):
+        values, _ = unit_outputs(pool, found.pairs, coefficients, rows.weights)
+        signals.append(values)
+    (best,) = outputs(offer.signals[0], found.pairs[:1], fits[0][:1])
+    return _Survivors(found, signals, _mean_square(best - tracks[0].y, tracks[0].weights))
 
 # %% ../../nbs/07_networks/02_pair_layers.ipynb #222db867
 class _Refitted(NamedTuple):
     coefficients: list[float]  # scaled as the output is; an input has none
     low: float  # the least output
     high: float
-    degree: int  # in the inputs; it only matters whether this is above LAW_DEGREE
 
 
-def _refitted(coefficients: list[list[float]], signals: Floats, degrees: list[int]) -> Iterator[_Refitted]:
-    return map(_Refitted, coefficients, signals.min(axis=1).tolist(), signals.max(axis=1).tolist(), degrees)
+def _refitted(coefficients: list[list[float]], signals: Floats) -> Iterator[_Refitted]:
+    lows, highs = _kernels.active.column_ends(signals.T).tolist()
+    return map(_Refitted, coefficients, lows, highs)
 
 
 def _refit(net: Net, last: int, rows: Track, exact: bool) -> dict[int, _Refitted]:
     """Every signal behind neuron `last`, fitted again, layer by layer."""
     inputs = sorted(net.inputs[last])
-    done = dict(zip(inputs, _refitted([[]] * len(inputs), rows.inputs[inputs], [1] * len(inputs))))
+    done = dict(zip(inputs, _refitted([[]] * len(inputs), rows.inputs[inputs])))
     previous: list[int] = []  # the layer before, with its outputs in `signals`
     signals = rows.inputs[:0]
     ancestors = (net.behind(last) + net.n_inputs).tolist()
@@ -430,16 +471,23 @@ def _refit(net: Net, last: int, rows: Track, exact: bool) -> dict[int, _Refitted
         coefficients = fit_neurons(rows, signals, pairs, subsets, neurons[0].restraint)
         if exact:
             coefficients[np.abs(coefficients) < NEGLIGIBLE] = 0
-        signals = outputs(signals, pairs, coefficients)
-        if members != [last]:
-            coefficients *= _to_unit_spread(signals, rows.weights)
-
-        term_degrees = np.array([(done[neuron.u].degree, done[neuron.v].degree) for neuron in neurons]) @ POWERS.T
-        degrees = term_degrees.max(axis=1, where=coefficients[:, 1:] != 0, initial=0)
-        degrees = np.minimum(degrees, LAW_DEGREE + 1)
-        done.update(zip(members, _refitted(coefficients.tolist(), signals, degrees.tolist())))
+        if members == [last]:
+            signals = outputs(signals, pairs, coefficients)
+        else:
+            signals, coefficients = unit_outputs(signals, pairs, coefficients, rows.weights)
+        done.update(zip(members, _refitted(coefficients.tolist(), signals)))
         previous = members
     return done
+
+
+def _degree(net: Net, last: int, done: dict[int, _Refitted]) -> int:
+    """The degree of a refitted neuron, as a polynomial of the inputs."""
+    degrees = dict.fromkeys(net.inputs[last], 1)
+    for signal in sorted(done.keys() - degrees.keys()):
+        neuron = net.neurons[signal]
+        powers = compress(POWERS.tolist(), done[signal].coefficients[1:])
+        degrees[signal] = max((a * degrees[neuron.u] + b * degrees[neuron.v] for a, b in powers), default=0)
+    return degrees[last]
 
 # %% ../../nbs/07_networks/02_pair_layers.ipynb #481fed47
 def _sources(neuron: Neuron, coefficients: Sequence[float]) -> list[int]:
@@ -489,7 +537,7 @@ def _write(
     """Refit the network behind neuron `last` and add its steps. Return the target's expression, and the graph."""
     task = net.task
     done = _refit(net, last, task.whole if model.refit else task.tracks[0], exact)
-    is_law = exact and done[last].degree <= LAW_DEGREE
+    is_law = exact and _degree(net, last, done) <= LAW_DEGREE
     plain: dict[int, Expr] = {}
 
     @functools.cache

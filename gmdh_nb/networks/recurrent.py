@@ -291,7 +291,7 @@ def _write(
 class Gria(NetworkRegressor):
     """Generalized relaxational GMDH: add one input or product to the model in each layer, by recurrence.
 
-    The other parameters are those of `Mia`. Shrinkage acts only in the final refit.
+    The other parameters and the attributes are those of `Mia`. Shrinkage acts only in the final refit.
 
     Parameters
     ----------

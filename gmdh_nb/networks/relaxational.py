@@ -20,7 +20,7 @@ from .pair_layers import BREED_ABOVE, pair_layers
 class Ria(Mia):
     """Relaxational iterative GMDH: each neuron is a polynomial of an earlier neuron and an input.
 
-    The parameters are those of `Mia`.
+    The parameters and the attributes are those of `Mia`.
     """
 
     _partners = "inputs"
@@ -30,7 +30,7 @@ class Ria(Mia):
 class Gia(NetworkRegressor):
     """Generalized iterative GMDH: both kinds of pair, with a combinatorial search inside each neuron.
 
-    The other parameters are those of `Mia`.
+    The other parameters and the attributes are those of `Mia`.
 
     Parameters
     ----------
