@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from abess import LinearRegression
+from sklearn.base import BaseEstimator
 
 from benchmarks.speed import seconds
 from gmdh_nb import Combi, CombiGA, Elimination, Multi
@@ -29,7 +30,8 @@ print(time.perf_counter() - start, *[s.split()[1] for s in open("/proc/self/stat
 def table(seed: int, n: int, m: int, k: int, rho: float = 0) -> tuple[np.ndarray, np.ndarray, list[int]]:
     """`k` true inputs with coefficients of size 1 to 2, unit noise, and a correlation of `rho` between neighbours."""
     rng = np.random.default_rng(seed)
-    X, true = rng.normal(size=(n, m)), sorted(rng.permutation(m)[:k].tolist())
+    X = rng.normal(size=(n, m))
+    true = sorted(rng.permutation(m)[:k].tolist())
     for j in range(1, m):
         X[:, j] = rho * X[:, j - 1] + (1 - rho**2) ** 0.5 * X[:, j]
     return X, X[:, true] @ (rng.uniform(1, 2, k) * rng.choice([-1, 1], k)) + rng.normal(size=n), true
@@ -37,7 +39,8 @@ def table(seed: int, n: int, m: int, k: int, rho: float = 0) -> tuple[np.ndarray
 
 def leaps(X: np.ndarray, y: np.ndarray) -> float:
     with tempfile.TemporaryDirectory() as folder:
-        pd.DataFrame(np.c_[X, y]).to_csv(path := Path(folder, "table.csv"), index=False)
+        path = Path(folder, "table.csv")
+        pd.DataFrame(np.c_[X, y]).to_csv(path, index=False)
         return float(subprocess.run(["Rscript", "-e", LEAPS, path], capture_output=True, check=True).stdout)
 
 
@@ -53,6 +56,13 @@ def pruning() -> Iterator[tuple[str, float, str, float]]:
         yield f"default criterion, {k} of {m} true", seconds(Combi(n_jobs=1).fit, X, y), "R's leaps", rival
 
 
+def cost(search: BaseEstimator, X: np.ndarray, y: np.ndarray) -> tuple[float, float]:
+    """Fit, and return the milliseconds taken and the models evaluated."""
+    start = time.perf_counter()
+    search.fit(X, y)
+    return 1e3 * (time.perf_counter() - start), getattr(search, "n_models_", np.nan)
+
+
 def heuristics() -> Iterator[tuple[str, str, bool, float, float]]:
     searches = {"Multi": Multi(n_jobs=1), "Elimination": Elimination()}
     searches |= {f"CombiGA, {name}": CombiGA(strategy=name) for name in ("genetic", "swarm", "clonal")}
@@ -61,25 +71,23 @@ def heuristics() -> Iterator[tuple[str, str, bool, float, float]]:
         for criterion in "prediction", "regularity":
             best = Combi(criterion=criterion).fit(X, y).terms_
             for name, search in searches.items():
-                start = time.perf_counter()
-                right = search.set_params(criterion=criterion).fit(X, y).terms_ == best
-                cost = 1e3 * (time.perf_counter() - start), getattr(search, "n_models_", np.nan)
-                yield f"the optimum of 24 by {criterion}", name, right, *cost
+                spent = cost(search.set_params(criterion=criterion), X, y)
+                yield f"the optimum of 24 by {criterion}", name, search.terms_ == best, *spent
         for rho in 0.5, 0.9:
             X, y, true = table(seed, 200, 1000, 8, rho)
-            for name, search in (searches | {"abess": LinearRegression()}).items():
-                start = time.perf_counter()
-                search.set_params(**{} if name == "abess" else {"criterion": None}).fit(X, y)
-                cost = 1e3 * (time.perf_counter() - start), getattr(search, "n_models_", np.nan)
-                found = search.coef_.nonzero()[0].tolist() if name == "abess" else [int(t[1:]) for t in search.terms_]
-                yield f"the true 8 of 1,000, correlated {rho}", name, found == true, *cost
+            job = f"the true 8 of 1,000, correlated {rho}"
+            for name, search in searches.items():
+                spent = cost(search.set_params(criterion=None), X, y)
+                yield job, name, search.terms_ == [f"x{j}" for j in true], *spent
+            rival = LinearRegression()
+            spent = cost(rival, X, y)
+            yield job, "abess", np.flatnonzero(rival.coef_).tolist() == true, *spent
 
 
 def run() -> dict[str, pd.DataFrame]:
     found = pd.DataFrame(heuristics(), columns=["job", "search", "found", "ms", "models"])
-    duration, peak = map(
-        float, subprocess.run([sys.executable, "-c", STREAM], capture_output=True, check=True).stdout.split()
-    )
+    stream = subprocess.run([sys.executable, "-c", STREAM], capture_output=True, check=True)
+    duration, peak = map(float, stream.stdout.split())
     return {
         "pruning": pd.DataFrame(pruning(), columns=["job", "ours", "rival", "theirs"]),
         "heuristics": found.groupby(["job", "search"], sort=False, as_index=False).mean(),

@@ -178,8 +178,14 @@ class _Fit(NamedTuple):
         return np.array(self.terms, np.intp) + 1
 
 
-def _fitted(sample: Sample, factor: Floats, terms: list[int], n_kept: int) -> _Fit:
-    solution = least_squares(sample, factor, terms, n_kept)  # kept terms first, so that no other masks them
+def _fitted(problem: Problem, structure: Structure, refit: bool) -> _Fit:
+    sample = problem.sample
+    factor = sample.whole
+    if problem.splits and not refit:
+        fitting_rows, _ = problem.splits[0]
+        (factor,) = sample.factors([fitting_rows])
+    terms = _terms(problem, structure)  # kept terms first, so that no other masks them
+    solution = least_squares(sample, factor, terms, len(problem.kept))
     return _Fit(sorted(terms), float(solution[0]), solution[1:][np.argsort(terms)])
 
 
@@ -250,6 +256,27 @@ def _in_units(sample: Sample, fit: _Fit) -> _Sum:
     if not sample.fit_intercept:
         digits = max(digits, _digits_about_zero(sample, fit.w))
     return _Sum(coef, intercept, expr, digits)
+
+
+def _recorded(
+    sample: Sample, fit: _Fit, path: tuple[Scored, ...], top: tuple[Scored, ...], path_criterion: str, criterion: str
+) -> tuple[Selection, Expr, int]:
+    model = _in_units(sample, fit)
+    selection = Selection(
+        terms=tuple(sample.labels[j] for j in fit.terms),
+        coef=tuple(model.coef.tolist()),
+        intercept=model.intercept,
+        importances=tuple(np.abs(fit.w).tolist()),
+        criterion=criterion,
+        path_criterion=path_criterion,
+        path=path,
+        top=top,
+        n_rows=sample.count,
+        n_candidates=len(sample.terms),
+        delta2=_delta2(sample, fit),
+        effects=_effects(sample, fit),
+    )
+    return selection, model.expr, model.digits
 
 # %% ../../nbs/06_sorting/03_selection.ipynb #bc457074
 def _room(max_terms: int | None, n_terms: int, n_kept: int) -> int:
@@ -386,25 +413,5 @@ class SortingRegressor(SelectedModel):
             top = objective.best_first((objective.score(structure), structure) for _, structure in top)
 
         _, winner = top[0]
-        sample = problem.sample
-        factor = sample.whole
-        if problem.splits and not self.refit:
-            fitting_rows, _ = problem.splits[0]
-            (factor,) = sample.factors([fitting_rows])
-        fit = _fitted(sample, factor, _terms(problem, winner), len(problem.kept))
-        model = _in_units(sample, fit)
-        selection = Selection(
-            terms=tuple(sample.labels[j] for j in fit.terms),
-            coef=tuple(model.coef.tolist()),
-            intercept=model.intercept,
-            importances=tuple(np.abs(fit.w).tolist()),
-            criterion=criterion.name,
-            path_criterion=first.name,
-            path=path,
-            top=_rows(problem, objective, top),
-            n_rows=sample.count,
-            n_candidates=len(sample.terms),
-            delta2=_delta2(sample, fit),
-            effects=_effects(sample, fit),
-        )
-        return selection, model.expr, model.digits
+        fit = _fitted(problem, winner, self.refit)
+        return _recorded(problem.sample, fit, path, _rows(problem, objective, top), first.name, criterion.name)
