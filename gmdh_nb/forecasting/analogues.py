@@ -193,6 +193,55 @@ def best_analogues(Z: Floats, k: int, lead: int, grid: Grid) -> Analogues:
         best = winner
     return best.model
 
+# %% ../../nbs/11_forecasting/07_analogues.ipynb #f19ada57
+class _Matching(BaseForecaster):
+    """What the analogues of the present say."""
+
+    model_: Analogues
+
+    def _present(self) -> tuple[Matches, Floats]:
+        """The analogues of the present, with no axis of origins; and their weights."""
+        self._check_fitted()
+        n = len(self.history_)
+        ends, squares, after = self.model_.find(np.hstack([self.history_, self.drivers_]), np.array([n]), n)
+        found = np.isfinite(squares)
+        weights = complexing(squares, self.model_.power)[found]
+        return Matches(ends[found], squares[found], after[found][..., : len(self.names_)]), as_shares(weights)
+
+    @property
+    def analogues_(self) -> pd.DataFrame:
+        """The `distance` and `weight` of each analogue of the present, indexed by the last time in its pattern."""
+        matches, weights = self._present()
+        times = self.timeline_.index(matches.ends - 1)
+        return pd.DataFrame({"distance": np.sqrt(matches.squares), "weight": weights}, times)
+
+    @property
+    def settings_(self) -> dict[str, list[str] | float | str]:
+        """The `variables`, `width`, `n_analogues`, `power` and `mapping` in use."""
+        self._check_fitted()
+        names = self.names_ + self.outside_
+        return {
+            "variables": [names[j] for j in self.model_.variables],
+            "width": self.model_.width,
+            "n_analogues": self.model_.count,
+            "power": self.model_.power,
+            "mapping": TRANSFORMS[self.model_.transform],
+        }
+
+    def predict_event(self, h: int, above: float = -np.inf, below: float = np.inf) -> Dated:
+        """For each step, the weighted share of the analogues whose value lay between `above` and `below`."""
+        matches, weights = self._present()
+        after = matches.after[:, : whole(h, "h", 1, self.model_.lead)]
+        if not len(after):
+            raise ValueError("The series has no analogue of its present state.")
+        happened = np.where(np.isnan(after), np.nan, (after > above) & (after < below))
+        unknown = np.full((1, len(self.names_)), np.nan)
+        [shares] = running_means(happened[None], weights[None], unknown)[:, -1]
+        return self._dated(shares)
+
+    def _text(self) -> str:
+        return f"{self.settings_}\n{self.analogues_.head()}"
+
 # %% ../../nbs/11_forecasting/07_analogues.ipynb #32bb45fa
 _WIDTHS = 1, 2, 3, 5, 8, 12  # beside one season and two
 _COUNTS = 1, 2, 3, 5, 8, 12, 20
@@ -201,7 +250,7 @@ _LONGEST_LEAD = 200  # steps, or a quarter of the series
 
 
 @tagged("analogue_forecaster")
-class AnalogueForecaster(BaseForecaster):
+class AnalogueForecaster(_Matching):
     """Forecasts of one series or several, from what followed similar stretches of their past.
 
     `X` in `fit` holds further variables that may describe the state. Their future is not needed.
@@ -222,7 +271,6 @@ class AnalogueForecaster(BaseForecaster):
         Show a progress bar for long work.
     """
 
-    model_: Analogues
     _several = _outside = True
 
     def __init__(
@@ -274,46 +322,3 @@ class AnalogueForecaster(BaseForecaster):
 
     def _future(self, h: int, X: object) -> Floats:
         return np.full((h, len(self.outside_)), np.nan)
-
-    def _present(self) -> tuple[Matches, Floats]:
-        """The analogues of the present, with no axis of origins; and their weights."""
-        self._check_fitted()
-        n = len(self.history_)
-        ends, squares, after = self.model_.find(np.hstack([self.history_, self.drivers_]), np.array([n]), n)
-        found = np.isfinite(squares)
-        weights = complexing(squares, self.model_.power)[found]
-        return Matches(ends[found], squares[found], after[found][..., : len(self.names_)]), as_shares(weights)
-
-    @property
-    def analogues_(self) -> pd.DataFrame:
-        """The `distance` and `weight` of each analogue of the present, indexed by the last time in its pattern."""
-        matches, weights = self._present()
-        times = self.timeline_.index(matches.ends - 1)
-        return pd.DataFrame({"distance": np.sqrt(matches.squares), "weight": weights}, times)
-
-    @property
-    def settings_(self) -> dict[str, list[str] | float | str]:
-        """The `variables`, `width`, `n_analogues`, `power` and `mapping` in use."""
-        self._check_fitted()
-        names = self.names_ + self.outside_
-        return {
-            "variables": [names[j] for j in self.model_.variables],
-            "width": self.model_.width,
-            "n_analogues": self.model_.count,
-            "power": self.model_.power,
-            "mapping": TRANSFORMS[self.model_.transform],
-        }
-
-    def predict_event(self, h: int, above: float = -np.inf, below: float = np.inf) -> Dated:
-        """For each step, the weighted share of the analogues whose value lay between `above` and `below`."""
-        matches, weights = self._present()
-        after = matches.after[:, : whole(h, "h", 1, self.model_.lead)]
-        if not len(after):
-            raise ValueError("The series has no analogue of its present state.")
-        happened = np.where(np.isnan(after), np.nan, (after > above) & (after < below))
-        unknown = np.full((1, len(self.names_)), np.nan)
-        [shares] = running_means(happened[None], weights[None], unknown)[:, -1]
-        return self._dated(shares)
-
-    def _text(self) -> str:
-        return f"{self.settings_}\n{self.analogues_.head()}"

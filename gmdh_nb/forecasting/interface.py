@@ -144,12 +144,14 @@ class _Fitting(Estimator):
 
     def _tried(self, Y: Floats, X: Floats) -> Tried:
         origins = self._origins(Y)
-        runs = chain([np.array([len(Y)])], thirds(origins))  # the first is the real forecast's
-        fits = [(self._learn(Y[: run[0]], X[: run[0]]), run) for run in track(runs, 1 + N_RUNS, "Fitting")]
-        (model, _), *earlier = fits
-        forecasts = [past.ahead(Y, X, run, self.horizon_) for past, run in earlier]
-        none = np.empty((0, self.horizon_, Y.shape[1]))
-        return Tried(model, origins, np.concatenate([none, *forecasts]))
+        forecasts = [np.empty((0, self.horizon_, Y.shape[1]))]
+        for run in track(chain([None], thirds(origins)), 1 + N_RUNS, "Fitting"):  # the real fit, then the trials'
+            if run is None:
+                model = self._learn(Y, X)
+            else:
+                earlier = self._learn(Y[: run[0]], X[: run[0]])
+                forecasts.append(earlier.ahead(Y, X, run, self.horizon_))
+        return Tried(model, origins, np.concatenate(forecasts))
 
     def _weighed(self, errors: Floats, origins: Rows) -> Floats:
         """The trials' errors, as they would be today."""

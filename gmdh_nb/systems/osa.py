@@ -176,13 +176,75 @@ def _draw_links(links: pd.DataFrame, roles: pd.Series, ax: "Axes | None") -> "Ax
     ax.set_axis_off()
     return ax
 
+# %% ../../nbs/12_systems/01_osa.ipynb #6fe3ed6c
+class _Analysis(BaseForecaster):
+    """What a fitted system says of its variables."""
+
+    model_: System
+
+    @property
+    def links_(self) -> pd.DataFrame:
+        """Whether each variable (row) stands in the equation of each other (column)."""
+        self._check_fitted()
+        template = self.model_.template
+        k = len(self.names_)
+        reads = template.terms[:, Part.VARIABLE] == np.arange(k)[:, None]  # [variable, term]
+        uses = template.coef[0] != 0  # [equation, term]
+        links = reads @ uses.T
+        np.fill_diagonal(links, False)
+        return pd.DataFrame(links, list(self.names_), list(self.names_))
+
+    @property
+    def roles_(self) -> pd.Series:
+        """Each variable's role: `"endogenous"`, `"exogenous"` or `"irrelevant"`."""
+        links = self.links_
+        roles = np.select([links.any(axis=0), links.any(axis=1)], ["endogenous", "exogenous"], "irrelevant")
+        return pd.Series(roles, links.index, name="role")
+
+    def _with_role(self, wanted: str) -> list[str]:
+        return [str(name) for name, role in self.roles_.items() if role == wanted]
+
+    @property
+    def endogenous_(self) -> list[str]:
+        """The variables that another drives."""
+        return self._with_role("endogenous")
+
+    @property
+    def exogenous_(self) -> list[str]:
+        """The variables that drive others, and that none drives."""
+        return self._with_role("exogenous")
+
+    @property
+    def irrelevant_(self) -> list[str]:
+        """The variables with no link to any other."""
+        return self._with_role("irrelevant")
+
+    @property
+    def equations_(self) -> dict[str, Formula]:
+        """Each variable's equation, in its implicit form."""
+        self._check_fitted()
+        return dict(zip(self.names_, self.model_.template.equations(self.names_)))
+
+    @property
+    def top_(self) -> pd.DataFrame:
+        """The finalists, the chosen one first: their `deviance` above the likeliest, and their system `criterion`."""
+        self._check_fitted()
+        return pd.DataFrame(self.model_.finalists, columns=["deviance", "criterion"])
+
+    def _text(self) -> str:
+        return "\n".join(f"{role:11} {formula}" for role, formula in zip(self.roles_, self.equations_.values()))
+
+    def plot_graph(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw who drives whom. Endogenous variables are blue, exogenous ones orange, and irrelevant ones grey."""
+        return _draw_links(self.links_, self.roles_, ax)
+
 # %% ../../nbs/12_systems/01_osa.ipynb #a9b45703
 MOST_SERIES = 150  # the work grows as the cube of their number, or faster
 _USUAL_LAGS = 2
 
 
 @tagged("osa")
-class OSA(BaseForecaster):
+class OSA(_Analysis):
     """Objective system analysis: a system of difference equations for a table of series, and each one's role in it.
 
     `X` in `predict` is a scenario: the future of some exogenous variables, as a DataFrame or a dict. The others follow
@@ -203,7 +265,6 @@ class OSA(BaseForecaster):
         Show a progress bar for long work.
     """
 
-    model_: System
     _several = True
 
     def __init__(
@@ -265,59 +326,3 @@ class OSA(BaseForecaster):
             lambda Y, given, origins, steps: system.run(np.hstack([Y, given]), origins, steps),
             np.concatenate([self.history_[:, variables], future]),
         )
-
-    @property
-    def links_(self) -> pd.DataFrame:
-        """Whether each variable (row) stands in the equation of each other (column)."""
-        self._check_fitted()
-        template = self.model_.template
-        k = len(self.names_)
-        reads = template.terms[:, Part.VARIABLE] == np.arange(k)[:, None]  # [variable, term]
-        uses = template.coef[0] != 0  # [equation, term]
-        links = reads @ uses.T
-        np.fill_diagonal(links, False)
-        return pd.DataFrame(links, list(self.names_), list(self.names_))
-
-    @property
-    def roles_(self) -> pd.Series:
-        """Each variable's role: `"endogenous"`, `"exogenous"` or `"irrelevant"`."""
-        links = self.links_
-        roles = np.select([links.any(axis=0), links.any(axis=1)], ["endogenous", "exogenous"], "irrelevant")
-        return pd.Series(roles, links.index, name="role")
-
-    def _with_role(self, wanted: str) -> list[str]:
-        return [str(name) for name, role in self.roles_.items() if role == wanted]
-
-    @property
-    def endogenous_(self) -> list[str]:
-        """The variables that another drives."""
-        return self._with_role("endogenous")
-
-    @property
-    def exogenous_(self) -> list[str]:
-        """The variables that drive others, and that none drives."""
-        return self._with_role("exogenous")
-
-    @property
-    def irrelevant_(self) -> list[str]:
-        """The variables with no link to any other."""
-        return self._with_role("irrelevant")
-
-    @property
-    def equations_(self) -> dict[str, Formula]:
-        """Each variable's equation, in its implicit form."""
-        self._check_fitted()
-        return dict(zip(self.names_, self.model_.template.equations(self.names_)))
-
-    @property
-    def top_(self) -> pd.DataFrame:
-        """The finalists, the chosen one first: their `deviance` above the likeliest, and their system `criterion`."""
-        self._check_fitted()
-        return pd.DataFrame(self.model_.finalists, columns=["deviance", "criterion"])
-
-    def _text(self) -> str:
-        return "\n".join(f"{role:11} {formula}" for role, formula in zip(self.roles_, self.equations_.values()))
-
-    def plot_graph(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw who drives whom. Endogenous variables are blue, exogenous ones orange, and irrelevant ones grey."""
-        return _draw_links(self.links_, self.roles_, ax)
