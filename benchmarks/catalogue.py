@@ -56,7 +56,6 @@ class Case(NamedTuple):
     model: Any
     data: Callable[[int], Data]
     use: Callable[..., Any] = lambda model, X, *_: model.predict(X)
-    plot: Callable[..., Any] | None = lambda model, *_: model.plot()
     prepare: Callable[..., tuple] = lambda *data: data
 
     def fit(self, model: Any, *data: Any) -> Any:
@@ -74,7 +73,7 @@ def _forecast(model: Any, *_: Any) -> Any:
     return model.predict_interval(12)
 
 
-def _chances(model: Any, X: Any, *_: Any) -> Any:
+def _probabilities(model: Any, X: Any, *_: Any) -> Any:
     return model.predict_proba(X)
 
 
@@ -93,30 +92,28 @@ FORECASTERS = [
 ]
 TABLE_CASES = [
     *(Case(model, table) for model in REGRESSORS),
-    Case(g.PowerLaw(), table, plot=lambda model, X, y: model.plot_fit(X, y)),
-    Case(g.GMDHClassifier(), classes, _chances, lambda model, *_: model.plot_importance()),
-    Case(g.PairProbabilityClassifier(), classes, _chances, None),
-    Case(g.ClusterPerceptron(), classes, _chances, None),
+    Case(g.PowerLaw(), table),
+    Case(g.GMDHClassifier(), classes, _probabilities),
+    Case(g.PairProbabilityClassifier(), classes, _probabilities),
+    Case(g.ClusterPerceptron(), classes, _probabilities),
     Case(g.OCC(), groups),
 ]
 CASES = [
     *TABLE_CASES,
     *(Case(Method(season_length=12), series, _forecast) for Method in FORECASTERS),
     *(Case(Method(), process, _forecast) for Method in (g.VectorForecaster, g.OSA)),
-    Case(g.DynamicsFinder(), orbit, lambda model, states, t: model.simulate(states[0], t), None),
-    Case(g.ProcessApproximator(), orbit, lambda model, _, t: model.predict(t), None),
+    Case(g.DynamicsFinder(), orbit, lambda model, states, t: model.simulate(states[0], t)),
+    Case(g.ProcessApproximator(), orbit, lambda model, _, t: model.predict(t)),
     Case(
         g.FieldExtrapolator(),
         terrain,
         lambda m, grid: m.transform(*_masked(grid)),
-        lambda m, grid: m.plot(*_masked(grid)),
         _masked,
     ),
     Case(
         g.NormativeForecaster(**ROLES),
         process,
         lambda model, _: model.predict({"x0": 500}, h=12),
-        lambda model, _: model.recommend({"x1": [np.nan, 500]}).plot(),
     ),
-    Case(g.PredictiveController(**ROLES), process, lambda model, log: model.step(pd.DataFrame(log), {"x1": 500}), None),
+    Case(g.PredictiveController(**ROLES), process, lambda model, log: model.step(pd.DataFrame(log), {"x1": 500})),
 ]

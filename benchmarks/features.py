@@ -30,7 +30,7 @@ def calls(case: Case, n: int, path: Path) -> Iterator[tuple[str, float]]:
     model.set_params(**{name: value for name, value in {"n_jobs": 1, "progress": False}.items() if name in vars(model)})
 
     def drawn() -> None:
-        np.ravel(case.plot(model, *data))[0].figure.savefig(io.BytesIO(), format="raw")
+        model.plot().figure.savefig(io.BytesIO(), format="raw")
         plt.close("all")
 
     def exported() -> None:
@@ -39,7 +39,7 @@ def calls(case: Case, n: int, path: Path) -> Iterator[tuple[str, float]]:
     jobs = {"fit": lambda: case.fit(model, *data), "predict": lambda: case.use(model, *data), "export": exported}
     jobs |= {"plot": drawn, "save": lambda: gmdh_nb.save(model, path), "load": lambda: gmdh_nb.load(path)}
     for name, job in jobs.items():
-        if (name != "export" or hasattr(model, "formula_")) and (name != "plot" or case.plot):
+        if name != "export" or hasattr(model, "formula_"):
             first = timeit(job, number=1)
             yield name, 1e3 * (first if first > 0.5 else min(first, timeit(job, number=1)))
 

@@ -5,14 +5,17 @@ import io
 import pickle
 import signal
 import threading
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from exported import EXPORTS
+from scipy import sparse
 from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
@@ -52,9 +55,66 @@ def test_copies(case, tmp_path):
     for copy in pickle.loads(pickle.dumps(model)), g.load(tmp_path / "m.json"):
         np.testing.assert_array_equal(case.use(copy, *data), expected)
         assert vars(copy).keys() == vars(model).keys() and repr(copy) == repr(model)
-        assert not hasattr(model, "summary") or copy.summary() == model.summary()
-    with pytest.raises(NotFittedError):
-        case.use(clone(model), *data)
+        assert copy.summary() == model.summary()
+    for call in lambda blank: case.use(blank, *data), type(model).summary, type(model).plot:
+        with pytest.raises(NotFittedError):
+            call(clone(model))
+
+
+TABLES = {repr(case) for case in TABLE_CASES}
+SUMS = {"Combi", "Multi", "Elimination", "CombiGA", "LawFinder", "PowerLaw", "GMDHRegressor", "GMDHClassifier"}
+NETWORKS = {"Mia", "Ria", "Gia", "Gria", "HybridNet", "FuzzyGMDH", "ActiveNeuronNet"}
+HAVE = {
+    "formula_": SUMS | NETWORKS | {"DynamicsFinder", "ProcessApproximator", "HarmonicForecaster"},
+    "terms_": SUMS | NETWORKS,
+    "coefficients_": SUMS,
+    "intercept_": SUMS,
+    "path_": SUMS - {"PowerLaw", "GMDHClassifier"} | NETWORKS | {"OCC"},
+    "feature_importances_": TABLES - {"OCC", "ClusterPerceptron"},
+}
+
+
+@each
+def test_one_name_means_one_thing(case):
+    model, data, _ = fitted(repr(case))
+    found = {name: getattr(model, name) for name, owners in HAVE.items() if repr(case) in owners}
+    if "formula_" in found:
+        assert isinstance(found["formula_"], g.Formula)
+    if "coefficients_" in found:
+        assert list(found["coefficients_"].index) == found["terms_"] and np.isfinite(found["intercept_"]).all()
+    if "path_" in found:
+        assert isinstance(found["path_"], pd.DataFrame) and len(found["path_"])
+    if "feature_importances_" in found:
+        shares = found["feature_importances_"]
+        assert shares.shape == data[0].shape[1:] and shares.sum() == pytest.approx(1)
+        assert shares[:3].sum() > 0.5 and shares.min() >= 0  # the target rests on the first three inputs
+    _, ax = plt.subplots()
+    assert model.plot(ax=ax) is ax and ax.has_data()
+    plt.close("all")
+
+
+QUICK = {"NormativeForecaster", "PredictiveController", "ProcessApproximator"}  # their fits are bounded, and short
+
+
+@pytest.mark.parametrize("case", [case for case in CASES if repr(case) not in QUICK], ids=repr)
+def test_max_time_gives_a_usable_model_and_says_if_it_was_cut_short(case):
+    _, data, expected = fitted(repr(case))
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        model = case.fit(clone(case.model).set_params(max_time=0), *data)
+    assert sum(warning.category is g.CutShortWarning for warning in caught) == model.cut_short_
+    result = np.asarray(case.use(model, *data))
+    assert result.shape == expected.shape and not np.isnan(result).any()
+    if not model.cut_short_:
+        np.testing.assert_array_equal(result, expected)
+    with pytest.raises(ValueError, match="max_time"):
+        case.fit(model.set_params(max_time=-1), *data)
+
+
+@each_table
+@pytest.mark.parametrize("form", [sparse.csr_array, lambda X: pl.from_numpy(X, orient="row")], ids=["sparse", "polars"])
+def test_sparse_matrices_and_polars_frames_agree(case, form):
+    _, (X, *rest), expected = fitted(repr(case))
+    np.testing.assert_allclose(outcome(case, (form(X), *map(pl.Series, rest))), expected, rtol=1e-8, atol=1e-10)
 
 
 def strided(array):
@@ -98,13 +158,21 @@ def test_ctrl_c_stops_a_fit_and_the_estimator_can_be_fitted_again(case):
     np.testing.assert_array_equal(case.use(case.fit(model, *data), *data), expected)
 
 
+SIZES = "max_terms", "max_layers", "max_clusters"
+
+
 @each_table
 def test_pipelines_and_grid_searches(case):
-    (_, data, _), name = fitted(repr(case)), repr(case).lower()
-    grid = {f"{name}__max_clusters": [2, 5]} if name == "occ" else {f"{name}__progress": [False, True]}
+    _, data, _ = fitted(repr(case))
+    name = repr(case).lower()
+    parameter = next(each for each in SIZES if each in case.model.get_params())
     scoring = (lambda pipe, X: pipe[-1].n_clusters_) if name == "occ" else None
-    search = GridSearchCV(make_pipeline(MaxAbsScaler(), case.model), grid, cv=2, scoring=scoring, error_score="raise")
-    assert search.fit(*data).best_score_ > 0.4 and len(search.predict(data[0])) == N
+    pipeline = make_pipeline(MaxAbsScaler(), case.model)
+    search = GridSearchCV(pipeline, {f"{name}__{parameter}": [2]}, cv=2, scoring=scoring, error_score="raise").fit(
+        *data
+    )
+    assert search.best_score_ > 0.4 and len(search.predict(data[0])) == N
+    assert getattr(search.best_estimator_[-1], parameter) == 2
 
 
 @pytest.mark.parametrize("case", [case for case in CASES if case.model.get_params().get("controls") is None], ids=repr)
@@ -116,11 +184,10 @@ def test_awkward_names_in_exports_summaries_and_plots(case, tmp_path):
     case.fit(model, named, *rest)
     data = first if repr(case) == "DynamicsFinder" else named, *rest
     np.testing.assert_allclose(np.ravel(case.use(model, *data)), expected.ravel(), rtol=1e-6, atol=1e-6)
-    assert not hasattr(model, "summary") or repr(case) in model.summary()
-    if case.plot:
-        np.ravel(case.plot(model, *data))[0].figure.savefig(io.BytesIO(), format="raw", dpi=20)
-        plt.close("all")
-    formulas = [model.formula_] if hasattr(model, "formula_") else []
+    assert repr(case) in model.summary()
+    model.plot().figure.savefig(io.BytesIO(), format="raw", dpi=20)
+    plt.close("all")
+    formulas = [model.formula_] if repr(case) in HAVE["formula_"] else []
     for formula in formulas + list(model.equations_.values() if repr(case) in ("OSA", "VectorForecaster") else []):
         X = np.resize(first, (9, len(formula.inputs))) if case not in TABLE_CASES else first[:9]
         for export in EXPORTS if formula.inputs else []:

@@ -4,7 +4,12 @@ from decimal import Decimal
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import sparse
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import KFold
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -17,11 +22,9 @@ CLEAN = Combi().fit(X, y)
 
 
 def passes_a_cv(model):
-    return (
-        {f"check_sample_weight_equivalence_on_{kind}_data": "it sets a cv" for kind in ("dense", "sparse")}
-        if model.criterion == "press"
-        else {}
-    )
+    if model.criterion != "press":
+        return {}
+    return {f"check_sample_weight_equivalence_on_{kind}_data": "it sets a cv" for kind in ("dense", "sparse")}
 
 
 @parametrize_with_checks(
@@ -35,6 +38,56 @@ def test_scikit_learn_contract(estimator, check):
 def test_dtypes(dtype):
     table = X.to_numpy().astype(dtype) if dtype == ">f8" else X.astype(dtype)
     np.testing.assert_array_equal(Combi(degree=2).fit(table, y).coefficients_, Combi(degree=2).fit(X, y).coefficients_)
+
+
+@pytest.mark.parametrize("library", [pl.from_pandas, pa.Table.from_pandas], ids=["polars", "arrow"])
+def test_other_libraries_frames_with_labels_and_gaps(library):
+    weather, ozone = g.load_ozone(complete=False)
+    weather = weather[ozone.notna()].reset_index(drop=True)
+    weather["month"] = weather.month.astype(str).astype("category")  # as text, these would be refused
+    weather["hot"] = (weather.temp > 80).astype("boolean").mask(weather.day == 7)
+    weather["sky"] = pd.cut(weather.solar, 2, labels=["grey", "blue"]).astype(object)
+    expected = g.GMDHRegressor().fit(weather, ozone.dropna().to_numpy())
+    model = g.GMDHRegressor().fit(library(weather), pl.Series(ozone.dropna().to_numpy()))
+    assert model.formula_ == expected.formula_
+    np.testing.assert_array_equal(model.predict(library(weather)), expected.predict(weather))
+
+
+def test_what_polars_holds_is_named_in_errors():
+    frame = pl.from_pandas(X)
+    with pytest.raises(TypeError, match="lazy"):
+        Combi().fit(frame.lazy(), y)
+    with pytest.raises(ValueError, match="'x3' has missing"):
+        Combi().fit(frame.with_columns(pl.col("x3").replace(6, None)), y)
+    with pytest.raises(ValueError, match="'x3' holds dates"):
+        Combi().fit(frame.with_columns(pl.col("x3").cast(pl.Int64).cast(pl.Datetime(time_zone="UTC"))), y)
+    with pytest.raises(ValueError, match="another order"):
+        CLEAN.predict(frame[["x2", "x1", "x3", "x4"]])
+
+
+def test_a_sparse_matrix_too_large_to_fill_is_refused():
+    with pytest.raises(ValueError, match=r"80\.0 GB"):
+        Combi().fit(sparse.csr_array((100_000, 100_000)), np.zeros(100_000))
+
+
+@given(n=st.integers(1, 300), m=st.integers(1, 20), order=st.sampled_from("CF"), step=st.sampled_from([1, -1, 2]))
+@settings(max_examples=40)
+def test_a_linear_formula_equals_numpy_and_sees_a_gap_in_an_unused_column(build, n, m, order, step):
+    rng = np.random.default_rng(n)
+    rows = np.asarray(rng.normal(size=(n, m + 1)), order=order)[::step]
+    slopes = rng.normal(size=m)
+    terms = [("mul", slope, ("var", j)) for j, slope in enumerate(slopes.tolist())]
+    formula = g.Formula(tuple(f"x{j}" for j in range(m + 1)), (("y", ("add", 2.5, *terms)),))
+    np.testing.assert_allclose(formula(rows), 2.5 + rows[:, :m] @ slopes, atol=1e-13)
+    rows[rng.integers(len(rows)), m] = rng.choice([np.nan, np.inf])
+    with pytest.raises(ValueError, match=f"'x{m}' has"):
+        formula(rows)
+
+
+def test_a_long_linear_table_in_both_layouts(build):
+    rows = np.random.default_rng(0).normal(size=(40_003, 4))
+    for layout in rows, np.asfortranarray(rows):
+        np.testing.assert_allclose(CLEAN.predict(layout), CLEAN.intercept_ + rows[:, :2] @ CLEAN.coefficients_, 1e-14)
 
 
 def test_other_containers():

@@ -2,23 +2,30 @@
 
 import ast
 import json
+import multiprocessing
 import shutil
 import subprocess
+from concurrent.futures import ProcessPoolExecutor
 from importlib.util import resolve_name
 from pathlib import Path
 
+import nbdev.test
 import pytest
 
 import gmdh_nb
 
 ROOT = Path(__file__).parents[1]
 NOTEBOOKS = sorted(path for path in (ROOT / "nbs").rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts)
+# Each notebook gets a process of its own, in which the imports are already done: they take longer than most chapters.
+FRESH = multiprocessing.get_context("forkserver" if "forkserver" in multiprocessing.get_all_start_methods() else None)
+FRESH.set_forkserver_preload(["gmdh_nb", "nbdev.test", "matplotlib.pyplot", "sympy", "sklearn.ensemble"])
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_notebook_runs(path):
-    result = subprocess.run(["nbdev-test", path], capture_output=True, text=True, cwd=ROOT)
-    assert "Success" in result.stdout, result.stdout + result.stderr
+    with ProcessPoolExecutor(1, FRESH) as pool:
+        passed, _ = pool.submit(nbdev.test.test_nb, path).result()
+    assert passed, subprocess.run(["nbdev-test", path], capture_output=True, text=True, cwd=ROOT).stderr
 
 
 @pytest.mark.parametrize(

@@ -155,7 +155,8 @@ def test_counts_are_not_negative_and_a_line_still_is(model):
     X = rng.normal(size=(300, 3))
     counts = rng.poisson(np.exp(X[:, 0] - 0.5))
     assert model.fit(X, counts).predict(2 * X).min() >= 0
-    assert not hasattr(model, "predict_interval") or model.predict_interval(2 * X).min() >= 0
+    if type(model) in (GMDHRegressor, g.FuzzyGMDH):
+        assert model.predict_interval(2 * X).min() >= 0
     if not isinstance(model, g.FuzzyGMDH):  # the centre of a band is no mean
         assert model.predict(X).sum() == pytest.approx(counts.sum(), rel=0.03)
     if not isinstance(model, g.ActiveNeuronNet | g.HybridNet):

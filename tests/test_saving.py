@@ -63,7 +63,6 @@ def test_files_from_released_versions_open_whole(path, tmp_path):
     if "intervals" in expected:
         np.testing.assert_allclose(model.predict_interval(X[:5]), expected["intervals"])
     np.testing.assert_allclose(model.formula_(X[:5]), expected["predictions"], rtol=1e-12)
-    assert not hasattr(model, "summary") or model.summary().startswith(type(model).__name__)
     assert g.load(tmp_path / "again.json").formula_ == model.formula_
 
 
