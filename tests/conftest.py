@@ -1,8 +1,11 @@
 import importlib
+import os
 
 import matplotlib
 import pytest
 from hypothesis import settings
+
+os.environ.pop("TQDM_DISABLE", None)  # tqdm reads it on import, and some tests wait for a bar
 
 from gmdh_nb import _kernels
 
