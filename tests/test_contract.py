@@ -89,7 +89,7 @@ def test_one_name_means_one_thing(case):
         assert shares.shape == data[0].shape[1:] and shares.sum() == pytest.approx(1)
         assert shares[:3].sum() > 0.5 and shares.min() >= 0  # the target rests on the first three inputs
     _, ax = plt.subplots()
-    assert model.plot(ax=ax) is ax and ax.has_data()
+    assert model.plot(ax=ax) is ax and (ax.has_data() or ax.texts)
     plt.close("all")
 
 

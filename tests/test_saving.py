@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 import sympy
@@ -17,6 +18,7 @@ from sklearn.model_selection import KFold, PredefinedSplit, RepeatedKFold
 import gmdh_nb as g
 
 FIXTURES = Path(__file__).parent / "fixtures"
+REPORTS = json.loads((FIXTURES / "format-1-reports.json").read_text())
 X, y = g.load_ozone()
 BASIS = g.Polynomial(1) * g.Inverse(["wind"]) + g.Harmonic(["day"], order=1) + g.Custom(sympy.log(sympy.Symbol("temp")))
 
@@ -64,6 +66,18 @@ def test_files_from_released_versions_open_whole(path, tmp_path):
         np.testing.assert_allclose(model.predict_interval(X[:5]), expected["intervals"])
     np.testing.assert_allclose(model.formula_(X[:5]), expected["predictions"], rtol=1e-12)
     assert g.load(tmp_path / "again.json").formula_ == model.formula_
+
+
+@pytest.mark.parametrize("name", REPORTS)
+def test_files_of_format_1_give_the_summaries_and_paths_of_the_release_that_wrote_them(name):
+    model = g.load(FIXTURES / name)
+    if "summary" in REPORTS[name]:
+        assert model.summary().split("\n") == REPORTS[name]["summary"]
+    if "path" in REPORTS[name]:
+        rows = json.loads(model.path_.reset_index().to_json(orient="values", double_precision=15))
+        assert rows == REPORTS[name]["path"]
+    assert type(model).__name__ in model.summary()
+    plt.close(model.plot().figure)
 
 
 def test_every_estimator_has_a_fixture():
