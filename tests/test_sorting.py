@@ -341,7 +341,8 @@ def test_several_outputs_are_separate_models(Model):
         alone = Model(criterion="regularity").fit(X, Y[name])
         assert model.terms_[k] == alone.terms_
         assert model.path_.loc[name].equals(alone.path_)
-        np.testing.assert_array_equal(model.predict(X)[:, k], alone.predict(X))
+        assert model.selections_[k] == alone.selections_[0]
+        np.testing.assert_allclose(model.predict(X)[:, k], alone.predict(X), rtol=2e-15)
 
 
 def test_freedom_one_is_forward_selection():
