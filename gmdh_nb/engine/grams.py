@@ -22,5 +22,7 @@ def block_grams(columns: Floats, weights: Floats, block: Rows, n_blocks: int) ->
     grams = np.empty((n_blocks, columns.shape[1], columns.shape[1]))
     for k in range(n_blocks):
         inside = np.flatnonzero(block == k)
-        grams[k] = gram(columns.T.take(inside, axis=1).T, weights[inside])  # quickest if a column is contiguous
+        rooted = columns.T.take(inside, axis=1).T  # quickest if each column is contiguous
+        rooted *= np.sqrt(weights[inside])[:, None]
+        grams[k] = gram(rooted)
     return grams

@@ -127,10 +127,10 @@ class Design:
         design.columns = design._standardised(raw.T[usable].T, self.rows)
         return design
 
-    def _standardised(self, raw: Floats, rows: Rows) -> Floats:
-        columns = np.empty((len(rows), 1 + len(self.terms) + self.targets.shape[1]), order="F")
+    def _standardised(self, raw: Floats, rows: Rows | slice) -> Floats:
+        columns = np.empty((len(raw), 1 + len(self.terms) + self.targets.shape[1]), order="F")
         columns[:, 0] = 1
-        columns[:, self.of_terms] = self.scaler.standardised(raw)
+        self.scaler.standardised(raw, out=columns[:, self.of_terms])
         columns[:, self.of_terms.stop :] = self.targets[rows]
         return columns
 
@@ -147,7 +147,7 @@ class Design:
         n_blocks = self.layout.folds.fitted.shape[1]
         grams = np.zeros((n_blocks, self.columns.shape[1], self.columns.shape[1]))
         for start in track(range(0, n_rows, _CHUNK), n_rows / _CHUNK, "Reading rows"):
-            rows = np.arange(start, min(start + _CHUNK, n_rows))
+            rows = slice(start, start + _CHUNK)
             columns = self._standardised(self.signals.columns(self.terms, rows), rows)
             grams += block_grams(columns, self.signals.weights[rows], self.layout.block[rows], n_blocks)
         self.grams = grams

@@ -62,12 +62,14 @@ class Sized(NamedTuple):
 def as_sum(design: Design, w: Floats, level: float, scale: float, negligible: float = 0) -> Sum:
     """`level + scale * w @ [1, terms]` on a design's standardised columns, without its negligible terms."""
     slopes = w[design.of_terms]
-    used = np.flatnonzero((np.abs(slopes) > negligible) | (np.arange(len(slopes)) < design.n_kept))
+    matters = np.abs(slopes) > negligible
+    matters[: design.n_kept] = True
+    (used,) = matters.nonzero()
     spreads = design.scaler.spread[used]
     return Sum(
         level=float(level + scale * w[0]),
         scale=float(scale),
-        terms=tuple(design.terms[j].expr for j in used),
+        terms=tuple([design.terms[j].expr for j in used.tolist()]),
         coef=tuple((slopes[used] * scale / spreads).tolist()),
         means=tuple(design.scaler.mean[used].tolist()),
         spreads=tuple(spreads.tolist()),

@@ -127,11 +127,15 @@ def evaluate(expr: Expr, variables: Sequence[Value] | NDArray[np.float64]) -> An
 
 def variables_in(expr: Expr) -> Iterator[int]:
     """The index of each variable that an expression reads."""
-    if is_a("var", expr):
-        yield expr[1]
-    elif isinstance(expr, tuple):
-        for argument in expr[1:]:
-            yield from variables_in(argument)
+    waiting = [expr]
+    while waiting:
+        part = waiting.pop()
+        if not isinstance(part, tuple):
+            continue
+        if part[0] == "var":
+            yield part[1]
+        else:
+            waiting += part[:0:-1]  # backwards, so that the first argument is taken first
 
 
 def substitute(expr: Expr, replacement: Callable[[int], Expr]) -> Expr:

@@ -35,9 +35,10 @@ class Scaler(NamedTuple):
         """The spread, or 1 for a constant column: a number that is safe to divide by."""
         return np.where(self.spread, self.spread, 1.0)
 
-    def standardised(self, values: Floats) -> Floats:
+    def standardised(self, values: Floats, out: Floats | None = None) -> Floats:
         """[row, column] values, less the mean and over the spread."""
-        scores: Floats = (values - self.mean) / np.where(self.spread, self.spread, np.inf)
+        scores: Floats = np.subtract(values, self.mean, out=out)
+        scores /= np.where(self.spread, self.spread, np.inf)
         return scores
 
     def step(self, j: int, signal: Expr, name: str, steps: Steps) -> Expr:
@@ -58,7 +59,7 @@ def scaler_of(values: Floats, weights: Floats | None = None) -> Scaler:
     shares = np.full(len(values), 1 / len(values)) if weights is None else weights / weights.sum()
     differences = values - values[0]
     offset = shares @ differences
-    largest = np.abs(differences).max(axis=0)
+    largest = np.maximum(differences.max(axis=0), -differences.min(axis=0))
     differences -= offset
     differences /= np.where(largest, largest, 1)
     differences *= differences
