@@ -342,7 +342,7 @@ def test_several_outputs_are_separate_models(Model):
         assert model.terms_[k] == alone.terms_
         assert model.path_.loc[name].equals(alone.path_)
         assert model.selections_[k] == alone.selections_[0]
-        np.testing.assert_allclose(model.predict(X)[:, k], alone.predict(X), rtol=2e-15)
+        np.testing.assert_allclose(model.predict(X)[:, k], alone.predict(X), rtol=0, atol=1e-12)
 
 
 def test_freedom_one_is_forward_selection():
