@@ -165,7 +165,8 @@ class Timeline:
         if self.clock == "offset" and self.offset:
             [first] = pd.DatetimeIndex(np.array([self.shift], f"M8[{self.unit}]"))
             every = pd.date_range(first, periods=int(numbers.max()) + 1, freq=rebuilt(self.offset), unit=first.unit)
-            return every.take(numbers)
+            wanted: pd.DatetimeIndex = every[numbers]
+            return wanted
         dates = CLOCKS[self.clock].date(numbers) + np.array(self.shift, f"m8[{self.unit}]")
         return dates
 
