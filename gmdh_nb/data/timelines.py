@@ -167,8 +167,8 @@ class Timeline:
             every = pd.date_range(first, periods=int(numbers.max()) + 1, freq=rebuilt(self.offset), unit=first.unit)
             wanted: pd.DatetimeIndex = every[numbers]
             return wanted
-        dates = CLOCKS[self.clock].date(numbers) + np.array(self.shift, f"m8[{self.unit}]")
-        return dates
+        shifted: Dates = CLOCKS[self.clock].date(numbers) + np.array(self.shift, f"m8[{self.unit}]")
+        return shifted
 
     def _dates(self, numbers: Counts) -> pd.DatetimeIndex:
         if self.clock == "tick":
