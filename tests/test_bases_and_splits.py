@@ -81,8 +81,10 @@ def test_a_basis_names_columns_by_name_or_position():
     X, y = g.load_ozone()
     by_name = g.Combi(basis=g.Log(["wind", "temp"])).fit(X, y)
     assert g.Combi(basis=g.Log([1, np.int64(2)])).fit(X, y).formula_ == by_name.formula_
-    numbered = X.set_axis([10, 2, 0, 7, 8], axis=1)  # where the labels are numbers, they come first
-    assert g.Combi(basis=g.Log([2, 0])).fit(numbered, y).terms_ == ["log(x2)", "log(x0)"]
+    numbered = X.set_axis(["sun", 20, 30, 0, 8], axis=1)
+    assert g.Combi(basis=g.Log([20, 30])).fit(numbered, y).terms_ == ["log(x20)", "log(x30)"]
+    with pytest.raises(ValueError, match="may be 'sun' or 'x0'"):
+        g.Combi(keep=[0]).fit(numbered, y)
 
 
 def test_unusable_terms_are_refused():

@@ -92,7 +92,7 @@ def test_a_kept_term_is_in_every_formula(Model, n, keep, term):
 
 def test_a_kept_category_and_a_kept_term_beside_an_exact_law():
     X, y = shop()
-    assert len(GMDHRegressor(max_terms=3, keep="town").fit(X, y).coefficients_.filter(like="town=")) == 3
+    assert len(GMDHRegressor(max_terms=2, keep="town").fit(X, y).coefficients_.filter(like="town=")) == 2
     model = GMDHRegressor(keep="day").fit(X, 1 + 2 * X.price)
     assert model.coefficients_.to_dict() == pytest.approx({"day": 0, "price": 2}, abs=1e-9)
     assert list(model.path_.terms) == [["day"], ["day", "price"]]
@@ -194,7 +194,7 @@ def test_the_classifiers_coefficients_give_its_probabilities(n_classes):
     [
         ({"keep": ["prise"]}, "keep names 'prise'.*'price'"),
         ({"keep": [9]}, "not 9"),
-        ({"keep": ["town"], "max_terms": 2}, "no room for the 3"),
+        ({"keep": ["town"], "max_terms": 1}, "no room for the 2"),
         ({"keep": ["flat"]}, "'flat', which is constant"),
         ({"basis": g.Log(["floor space"])}, "Log is not defined on column 'floor space'"),
         ({"basis": g.Custom(sympy.Symbol("town") ** 2)}, "holds labels"),

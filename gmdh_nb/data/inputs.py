@@ -10,7 +10,6 @@ __all__ = ['Floats', 'Rows', 'Classes', 'TableLike', 'Reader', 'MAX_BYTES', 'Spa
 
 # %% ../../nbs/01_data/01_inputs.ipynb #73a480c1
 import math
-import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -99,17 +98,21 @@ def column_names(labels: Iterable[Hashable], prefix: str = "x") -> tuple[str, ..
     return names
 
 
-def column_position(column: str | int, names: Sequence[str], parameter: str) -> int:
-    """The position of a column that a parameter gives by name or by position."""
+def column_position(column: str | int, names: Sequence[str], parameter: str, labelled: bool = False) -> int:
+    """The position of a column that is given by name or by position; or if `labelled`, by a label that is a number."""
     if column in names:
         return names.index(str(column))
+    readings = set()
     if isinstance(column, Integral) and not isinstance(column, bool):
-        numbered = [name for name in names if re.fullmatch(rf"[xy]{column}", name)]
-        if numbered and all(re.fullmatch(r"[xy]\d+", name) for name in names):  # a frame whose labels are numbers
-            return names.index(numbered[0])
         if 0 <= column < len(names):
-            return int(column)
-    raise ValueError(f"{parameter} must be one of {list(names)} or its position, not {column!r}.")
+            readings.add(int(column))
+        if labelled and f"x{column}" in names:  # the name that a frame's label gets, if it is this number
+            readings.add(names.index(f"x{column}"))
+    if len(readings) > 1:
+        raise ValueError(f"{parameter} is {column}, which may be {names[int(column)]!r} or 'x{column}'. Give its name.")
+    if not readings:
+        raise ValueError(f"{parameter} must be one of {list(names)} or its position, not {column!r}.")
+    return readings.pop()
 
 # %% ../../nbs/01_data/01_inputs.ipynb #813b3051
 MAX_BYTES = 4e9  # of working arrays

@@ -98,11 +98,9 @@ def _from_network(design: Design, network: FormulaRegressor, name: str) -> Membe
 
 def fit_members(design: Design, networks: Sequence[FormulaRegressor] = ()) -> list[Member]:
     """The linear ensemble; and as time allows, the rich one, the logarithm's, and the networks."""
-    recipes = [Recipe(0, rich=False)]
-    if not out_of_time():
-        recipes += [Recipe(target, rich=True) for target in range(design.targets.shape[1])]
+    recipes = [Recipe(0, rich=False), *(Recipe(target, rich=True) for target in range(design.targets.shape[1]))]
     members = []
-    for recipe, ensemble in zip(recipes, design.averages(recipes)):
+    for recipe, ensemble in zip(recipes, design.averages(recipes, least=1)):
         if recipe.target == _LOG_TARGET:
             members.append(_on_logs(design, ensemble))
         else:

@@ -110,11 +110,12 @@ def _logistic(design: Design, classes: _Labelled, ridge: float, guides: Sequence
 
 def _members(design: Design, classes: _Labelled) -> list[_Member]:
     """The linear membership functions, and as time allows, the rich ones and three logistic regressions."""
-    targets = range(design.targets.shape[1])
-    members = [_memberships(design, design.averages([Recipe(k, rich=False) for k in targets]))]
-    if out_of_time():
+    n_targets = design.targets.shape[1]
+    averages = design.averages([Recipe(k, rich) for rich in (False, True) for k in range(n_targets)], least=n_targets)
+    members = [_memberships(design, averages[:n_targets])]
+    rich = averages[n_targets:]
+    if not rich:
         return members
-    rich = design.averages([Recipe(k, rich=True) for k in targets])
     members.append(_memberships(design, rich))
     recipes: list[tuple[float, Sequence[Average]]] = [(0.1, ()), (3, ()), (1, rich)]
     for ridge, guides in track(recipes, len(recipes), "Calibrating"):
@@ -168,7 +169,7 @@ _NEGLIGIBLE = 0.003  # of a standardised coefficient, in log odds
 def _shortened(design: Design, coef: Floats, max_terms: int) -> Floats:
     """Scores of at most so many terms, with constants that keep each class's share as the long ones have it."""
     if max_terms < design.n_kept:
-        raise ValueError(f"{max_terms} terms leave no room for the {design.n_kept} in keep.")
+        raise ValueError(f"max_terms={max_terms} has no room for the {design.n_kept} terms in keep.")
     long_scores = coef @ design.columns.T
     short = np.array([distilled(design, teacher, max_terms)[0][-1] for teacher in long_scores])
     columns = design.columns[:, : design.of_terms.stop]

@@ -18,7 +18,7 @@ from ..data.inputs import Floats, Rows
 from ..engine.averaging import Average, average
 from ..engine.blocks import Folds, Layout
 from ..engine.grams import block_grams
-from ..engine.work import check_memory, run_tasks, track, workers
+from ..engine.work import check_memory, out_of_time, run_tasks, track, workers
 from ..formula.expressions import evaluate
 from ..formula.scaling import Scaler, scaler_of
 from ..terms.signals import Family, Signals, Term
@@ -152,8 +152,8 @@ class Design:
             grams += block_grams(columns, self.signals.weights[rows], self.layout.block[rows], n_blocks)
         self.grams = grams
 
-    def averages(self, recipes: Sequence[Recipe]) -> list[Average]:
-        """The ensemble for each recipe. Each is a task of its own."""
+    def averages(self, recipes: Sequence[Recipe], least: int | None = None) -> list[Average]:
+        """The ensemble for each recipe; or if time runs out, for the first `least`. Each is a task of its own."""
         families = np.array([term.family for term in self.terms], np.intp)
         penalties = np.array([term.penalty for term in self.terms], float)
         moments = _Moments(self.grams, self.layout.folds, families, penalties, self.n_kept, self.n_distinct)
@@ -161,7 +161,11 @@ class Design:
         seconds = 1e-7 * len(recipes) * (1 + len(self.terms)) * n_plain**1.5
         n_workers = workers(self.n_jobs, seconds, portable=True) if len(recipes) > 1 else 1
         results = run_tasks(_ensemble, [(moments, recipe) for recipe in recipes], n_workers, "threads")
-        found = dict(track(results, len(recipes), "Members"))
+        found = {}
+        for recipe, ensemble in track(results, len(recipes), "Members"):
+            found[recipe] = ensemble
+            if len(found) < len(recipes) and found.keys() >= set(recipes[:least]) and out_of_time():
+                return [found[recipe] for recipe in recipes[:least]]
         return [found[recipe] for recipe in recipes]
 
     def values(self, ensemble: Average, target: int) -> tuple[Floats, Floats]:

@@ -83,7 +83,7 @@ class EnsembleEstimator(FormulaEstimator):
         rows = self._read(X)
         formula = self.formula_
         rows = formula.blanked(rows)
-        j = column_position(column, formula.inputs, "column")
+        j = column_position(column, formula.inputs, "column", labelled=True)
         labels = dict(formula.levels).get(j)
         if labels:
             grid = np.arange(1.0, len(labels) + 1)

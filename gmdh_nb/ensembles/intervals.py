@@ -61,7 +61,7 @@ class Ensemble:
             return WHOLE
         sizes = [len(row.model.terms) for row in self.short_path]
         if max_terms < sizes[0]:
-            raise ValueError(f"{max_terms} terms leave no room for the {sizes[0]} in keep.")
+            raise ValueError(f"max_terms={max_terms} has no room for the {sizes[0]} terms in keep.")
         return max(row for row, size in enumerate(sizes) if size <= max_terms)
 
     def formula(self, row: int) -> Formula:

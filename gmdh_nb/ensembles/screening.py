@@ -95,11 +95,19 @@ def _given(signals: Signals, basis: Basis) -> list[Term]:
     return terms
 
 
+def _of_column(signals: Signals, j: int) -> list[Term]:
+    terms = [term for term in signals.linear if term.inputs == (j,) and term not in signals.gap_indicators]
+    if j in signals.known and terms:
+        indicators = signals.columns(terms)
+        if indicators.any(axis=1).all():  # the constant can stand for one label
+            del terms[int(rounded(signals.weights @ indicators).argmax())]
+    return terms
+
+
 def _kept(signals: Signals, keep: Columns, terms: Sequence[Term]) -> dict[str, list[Term]]:
     """The terms for each name in `keep`."""
     columns, labels = named_columns(keep, signals.table.inputs)
-    plain = [term for term in signals.linear if term not in signals.gap_indicators]
-    kept = {signals.table.inputs[j]: [term for term in plain if term.inputs == (j,)] for j in columns}
+    kept = {signals.table.inputs[j]: _of_column(signals, j) for j in columns}
     by_label = {signals.label(term): term for term in terms} if labels else {}
     kept_terms(labels, {label: term.expr for label, term in by_label.items()}, ())  # raises for an unknown one
     return kept | {label: [by_label[label]] for label in labels}

@@ -88,7 +88,9 @@ def _chosen(columns: Columns, names: Sequence[str]) -> list[int]:
     for j, name in enumerate(names):
         places.setdefault(name, []).append(j)
     distinct = list(places)
-    positions = [column_position(column, distinct, "A column of the basis") for column in _as_list(columns)]
+    positions = [
+        column_position(column, distinct, "A column of the basis", labelled=True) for column in _as_list(columns)
+    ]
     return [j for position in positions for j in places[distinct[position]]]
 
 
@@ -160,14 +162,18 @@ def named_columns(keep: Columns, names: Sequence[str]) -> tuple[list[int], list[
     """What a `keep` parameter names: the positions of some columns, and the labels of other terms."""
     wanted = _as_list(keep)
     labels = [each for each in wanted if isinstance(each, str) and each not in names]
-    return [column_position(each, names, "A column in keep") for each in wanted if each not in labels], labels
+    return [
+        column_position(each, names, "A column in keep", labelled=True) for each in wanted if each not in labels
+    ], labels
 
 
 def kept_terms(keep: Columns, terms: Mapping[str, Expr], names: Sequence[str]) -> list[int]:
     """The places of the terms that `keep` names: by their labels, or as columns."""
     columns, labels = named_columns(keep, names)
     wanted = {names[j]: var(j) for j in columns} | {label: terms.get(label) for label in labels}
-    offered = set(terms.values()) if wanted else set()
+    if not wanted:
+        return []
+    offered = set(terms.values())
     for label, term in wanted.items():
         if term not in offered:
             near = get_close_matches(label, list(terms), n=5, cutoff=0.3) or list(terms)[:5]
