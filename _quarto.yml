@@ -15,9 +15,9 @@ website:
       - nbs/index.ipynb
       - section: Start here
         contents:
-          - nbs/08_ensembles/08_regression.ipynb
-          - nbs/08_ensembles/09_classification.ipynb
-          - nbs/08_ensembles/10_choosing.ipynb
+          - nbs/08_ensembles/07_regression.ipynb
+          - nbs/08_ensembles/08_classification.ipynb
+          - nbs/08_ensembles/09_choosing.ipynb
           - nbs/14_guides/03_map.ipynb
       - section: Case studies
         contents:
@@ -99,9 +99,9 @@ website:
           - nbs/08_ensembles/01_screening.ipynb
           - nbs/08_ensembles/02_distilling.ipynb
           - nbs/08_ensembles/03_blending.ipynb
-          - nbs/08_ensembles/05_outliers.ipynb
-          - nbs/08_ensembles/06_intervals.ipynb
-          - nbs/08_ensembles/07_interface.ipynb
+          - nbs/08_ensembles/04_outliers.ipynb
+          - nbs/08_ensembles/05_intervals.ipynb
+          - nbs/08_ensembles/06_interface.ipynb
       - section: Guides
         contents:
           - nbs/14_guides/04_migrating.ipynb

@@ -17,7 +17,7 @@ from .. import _kernels
 from ..data.inputs import Floats, Rows, total_weight
 from .grams import gram
 from .work import track
-from ..formula.expressions import Expr, evaluate, var
+from ..formula.expressions import Expr, evaluate, first_variables, var
 
 # %% ../../nbs/04_engine/01_moments.ipynb #34f4ad46
 _EPS = float(np.finfo(float).eps)
@@ -78,14 +78,9 @@ def _centred(R: Floats, ones: Floats, offset: Floats) -> Floats:
     return result
 
 
-@functools.lru_cache(4)
-def _variables(count: int) -> list[Expr]:
-    return [var(j) for j in range(count)]
-
-
 def _count_plain(terms: list[Expr], n_inputs: int) -> int:
     """How many of the leading terms are just the table's columns, in order. Those are copied in one pass."""
-    inputs = _variables(min(n_inputs, len(terms)))
+    inputs = list(first_variables(min(n_inputs, len(terms))))
     if terms[: len(inputs)] == inputs:
         return len(inputs)
     return next(j for j, column in enumerate(inputs) if terms[j] != column)

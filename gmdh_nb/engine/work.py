@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['SHARD_SECONDS', 'showing', 'shown', 'track', 'workers', 'run_tasks', 'check_memory', 'CutShortWarning', 'out_of_time',
-           'timed']
+           'in_time', 'in_time_tracked', 'timed']
 
 # %% ../../nbs/04_engine/00_work.ipynb #715a2eeb
 import functools
@@ -12,7 +12,7 @@ import math
 import sys
 import time
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -212,6 +212,19 @@ def out_of_time() -> bool:
     limit = _limit.get() or _Limit()
     limit.reached = time.monotonic() > limit.end
     return limit.reached
+
+
+def in_time(items: Iterable[_T]) -> Iterator[_T]:
+    """The first item, and then the others until time is up."""
+    for place, item in enumerate(items):
+        if place and out_of_time():
+            return
+        yield item
+
+
+def in_time_tracked(items: Sequence[_T], label: str) -> Iterator[_T]:
+    """The same, reported to the progress bar."""
+    return track(in_time(items), len(items), label)
 
 
 def timed(

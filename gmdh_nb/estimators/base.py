@@ -64,6 +64,12 @@ class Estimator(BaseEstimator):
 
     _mark: ClassVar[str] = "n_features_in_"  # an attribute that only a finished fit leaves
 
+    cut_short_: bool = False  # the fit reached its max_time
+
+    def _title(self) -> str:
+        name = type(self).__name__
+        return f"{name} (cut short by max_time)" if self.cut_short_ else name
+
     def _check_fitted(self) -> None:
         if self._mark not in vars(self):
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
@@ -204,11 +210,6 @@ class SearchRegressor(FormulaRegressor):
     n_jobs: int | None
     progress: bool
     max_time: float | None = None
-    cut_short_: bool = False
-
-    def _title(self) -> str:
-        name = type(self).__name__
-        return f"{name} (cut short by max_time)" if self.cut_short_ else name
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -19,7 +19,8 @@ from numpy.typing import NDArray
 from .. import _kernels
 from ..data.inputs import Floats, Rows, whole
 from ..data.tags import tagged
-from ..engine.origins import Trials, trial_origins, while_time_lasts
+from ..engine.origins import Trials, trial_origins
+from ..engine.work import in_time
 from ..estimators.base import as_shares
 from .interface import BaseForecaster, Dated
 from ..terms.lags import VALUES_PER_LAG, bridged, scaler_with_gaps
@@ -160,7 +161,7 @@ def _rated(Z: Floats, trials: Trials, start: Analogues, grid: Grid) -> Iterator[
     k = trials.actual.shape[2]
     last = bridged(Z)[trials.origins - 1, :k]
     counts = np.array(grid.counts)
-    for width, transform in while_time_lasts(grid.patterns()):
+    for width, transform in in_time(grid.patterns()):
         model = replace(start, width=width, transform=transform, count=int(counts.max()))
         matches = model.find(Z, trials.origins, len(Z))
         for power in grid.powers:
@@ -183,10 +184,10 @@ def best_analogues(Z: Floats, k: int, lead: int, grid: Grid) -> Analogues:
     trials = Trials(Z[:, :k], origins, np.arange(lead))
     spread = _sample_spreads(Z[: origins[0]])
     best = _Rated(np.inf, Analogues((), width=1, count=1, power=0, transform=_NONE, lead=lead, spread=spread))
-    for _ in while_time_lasts(range(Z.shape[1])):
+    for _ in in_time(range(Z.shape[1])):
         taken = best.model.variables
         starts = [replace(best.model, variables=(*taken, j)) for j in range(Z.shape[1]) if j not in taken]
-        rivals = [rival for start in while_time_lasts(starts) for rival in _rated(Z, trials, start, grid)]
+        rivals = [rival for start in in_time(starts) for rival in _rated(Z, trials, start, grid)]
         winner = min(rivals, key=lambda rival: rival.error)
         if taken and winner.error >= _WORTH_A_VARIABLE * best.error:
             break

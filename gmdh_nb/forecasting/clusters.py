@@ -17,8 +17,8 @@ from scipy.special import gammaln
 
 from ..data.inputs import Floats, Rows, whole
 from ..data.tags import tagged
-from ..engine.origins import Trials, trial_origins, while_time_lasts
-from ..engine.work import out_of_time
+from ..engine.origins import Trials, trial_origins
+from ..engine.work import in_time, out_of_time
 from .interface import BaseForecaster, TooShort
 from ..formula.scaling import scaler_of
 from ..recognition.clustering import OCC
@@ -76,7 +76,7 @@ def evolved(labels: Rows, k: int, n_states: int = 4, size: int = 60, generations
     states_used = rng.integers(1, n_states + 1, (size, 1, 1))
     machines = rng.integers(0, states_used, (size, n_states, k))
     machines[0] = 0  # plain counts
-    for _ in while_time_lasts(range(generations)):
+    for _ in in_time(range(generations)):
         ranking = np.argsort(-fitness(machines, labels), kind="stable")
         parents = machines[ranking[: size // 2]]
         mutated = rng.random(parents.shape) < _MUTATIONS / (n_states * k)
@@ -173,7 +173,7 @@ def _best_count(Y: Floats, width: int, h: int) -> int:
     except TooShort:
         return 1
     spread = scaler_of(rows).unit
-    chains = (chain(past, centres, spread) for centres in _cuts(rows, spread, while_time_lasts(_COUNTS)))
+    chains = (chain(past, centres, spread) for centres in _cuts(rows, spread, in_time(_COUNTS)))
     paths = np.array([each.ahead(Y, Y[:, :0], origins, h) for each in chains])
     errors = Trials(Y, origins, np.arange(h)).squared(paths, spread[: Y.shape[1]]).sum(axis=1)
     return _COUNTS[int(errors.argmin())]

@@ -128,7 +128,6 @@ class _Fitting(Estimator):
     trials_: Floats
     delta2_: Floats
     habits_: bool = False  # the model runs on the grid of the local clock, or of the week
-    cut_short_: bool = False
 
     def _learn(self, Y: Floats, X: Floats) -> Model:
         raise NotImplementedError
@@ -291,9 +290,7 @@ class BaseForecaster(_Fitting):
     def summary(self) -> Summary:
         """What was learned, as text."""
         self._check_fitted()
-        title = type(self).__name__
-        if self.cut_short_:
-            title += " (cut short by max_time)"
+        title = self._title()
         sizes = f"{len(self.history_)} steps, season {self.season_length_}"
         return Summary(f"{title}: {sizes}, lead time {self.lead_time_} of {self.horizon_}\n{self._text()}")
 

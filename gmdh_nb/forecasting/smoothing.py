@@ -15,7 +15,7 @@ import numpy as np
 
 from .. import _kernels
 from ..data.inputs import Floats, Rows
-from ..engine.averaging import softly_best
+from ..engine.averaging import model_weights
 from ..engine.origins import Trials
 
 # %% ../../nbs/11_forecasting/01_smoothing.ipynb #4c2a72f7
@@ -173,7 +173,7 @@ def _weights(y: Floats, paths: Floats, origins: Rows, steps: Rows, p: int) -> Fl
     importance = recency[:, None] / (steps + 1) ** _STEP_DECAY
     rounding = _ROUNDING * np.fmax.reduce(np.abs(y)) * importance[trials.known[..., 0]].sum()
     scores = np.maximum(trials.absolute(paths, importance), rounding)
-    return softly_best(scores, _SHARPNESS * len(origins) ** 0.25, _LOG_PRIOR)
+    return model_weights(scores, _SHARPNESS * len(origins) ** 0.25, _LOG_PRIOR)
 
 
 def smoothers(y: Floats, origins: Rows, p: int, horizon: int) -> Smoothers:

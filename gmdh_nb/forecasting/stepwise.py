@@ -16,9 +16,9 @@ from sklearn.base import BaseEstimator, clone
 
 from ..data.inputs import Floats, Rows, as_given, whole
 from ..data.tags import tagged
-from ..engine.averaging import softly_best
-from ..engine.origins import N_RUNS, Trials, outcomes, thirds, trial_origins, while_time_lasts
-from ..engine.work import out_of_time, track
+from ..engine.averaging import model_weights
+from ..engine.origins import N_RUNS, Trials, outcomes, thirds, trial_origins
+from ..engine.work import in_time, in_time_tracked, out_of_time, track
 from .interface import TINY, BaseForecaster, Model, Tried
 from .smoothing import Setting, Smoothers, smoothers
 from .templates import LagModel, lag_models, offered_lags
@@ -65,7 +65,7 @@ def textbook(estimator: BaseEstimator, Z: Floats, names: Sequence[str], lags: Se
     terms = np.array(lag_terms([0], lags) + lag_terms(range(1, len(names)), [0]))
     labels = [lag_name(names[variable], lag) for variable, lag, *_ in terms]
     fitted = []
-    for step in track(while_time_lasts(range(block)), block, "Steps"):
+    for step in track(in_time(range(block)), block, "Steps"):
         table = lag_table(Z, _for_step(terms, step))
         rows = whole_rows(np.column_stack([table, Z[:, 0]]))
         inputs = pd.DataFrame(table, columns=labels)
@@ -139,7 +139,7 @@ class Contest:
         independent = min((trials.origins[-1] - trials.origins[0] + 1) / self.h, len(trials.origins))
         scores = np.maximum([self.baseline_score, *(entry.score for entry in entries)], self.rounding)
         prior = [1, *(_TEMPLATE_PRIOR / len(self.entries) for _ in entries)]
-        return softly_best(scores, _SHARPNESS * np.sqrt(independent), np.log(prior))
+        return model_weights(scores, _SHARPNESS * np.sqrt(independent), np.log(prior))
 
     def decide(self) -> tuple[list[LagModel], Floats, Floats]:
         """The stable templates that earn a weight; the weights, the smoothers' first; and the weighted trials."""
@@ -213,7 +213,7 @@ def _kinds(y: Floats, X: Floats, origins: Rows, h: int, strategy: str) -> list[K
 
 def _enter_kinds(contest: Contest, kinds: list[Kind]) -> None:
     near = _NEAR_IF_SHORT if len(contest.Y) < _LONG_SERIES else _NEAR_IF_LONG
-    for kind in track(while_time_lasts(kinds), len(kinds), "Templates"):
+    for kind in in_time_tracked(kinds, "Templates"):
         contest.enter(kind)
         if min(entry.score for entry in contest.entries) > near * contest.baseline_score:
             break

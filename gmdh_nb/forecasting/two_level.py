@@ -18,8 +18,8 @@ import pandas as pd
 from ..data.inputs import Floats, Rows, whole
 from ..data.tags import tagged
 from ..engine.equations import Correlations
-from ..engine.origins import Trials, rolling_origins, while_time_lasts
-from ..engine.work import out_of_time, track
+from ..engine.origins import Trials, rolling_origins
+from ..engine.work import in_time_tracked, out_of_time
 from .interface import BaseForecaster
 from ..formula.formulas import Formula
 from gmdh_nb.terms.lags import (
@@ -118,7 +118,7 @@ def shortlist(Q: Floats, span: int, count: int) -> dict[str, Template]:
     origins = rolling_origins(len(Q) - 1, 0, stride=1, most=max(1, min(len(Q) // 4, _MOST_TRIED_YEARS)))
     trials = Trials(seasons, origins, np.arange(span))
     errors = {}
-    for shape in track(while_time_lasts(shapes), len(shapes), "Templates"):  # the first is constants, so it is stable
+    for shape in in_time_tracked(shapes, "Templates"):  # the first is constants, so it is stable
         system = month_system(Q[: origins[0]], shape)
         if _stable(system):
             errors[shape] = trials.absolute(_run(system, Q, origins, span)).sum()

@@ -566,7 +566,6 @@ class DynamicsFinder(Estimator):
     noise_: Floats
     scales_: Floats
     held_: list[int]
-    cut_short_: bool = False
     _mark = "formula_"
 
     def __init__(
@@ -665,7 +664,7 @@ class DynamicsFinder(Estimator):
     def summary(self) -> Summary:
         """The equations and the estimated noise, as text."""
         self._check_fitted()
-        title = "DynamicsFinder (cut short by max_time)" if self.cut_short_ else "DynamicsFinder"
+        title = self._title()
         noise = ", ".join(f"{name} {level:.3g}" for name, level in zip(self.equations_, self.noise_))
         doubts = [f"{name}: {found.lack_of_fit_}" for name, found in self.equations_.items() if found.lack_of_fit_]
         return Summary("\n".join([title, f"noise: {noise}", *doubts, "", str(self.formula_)]))

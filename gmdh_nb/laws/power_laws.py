@@ -504,7 +504,6 @@ class PowerLaw(FormulaRegressor):
     intercept_: float
     relative_: bool
     lack_of_fit_: str = ""
-    cut_short_: bool = False
 
     def __init__(self, max_terms: int = 3, *, max_time: float | None = None, progress: bool = True) -> None:
         self.max_terms = max_terms
@@ -559,7 +558,7 @@ class PowerLaw(FormulaRegressor):
         """The formula, and each power with its standard error, as text."""
         names = [text_name(name) for name in self._inputs]
         kind = "relative" if self.relative_ else "absolute"
-        title = "PowerLaw (cut short by max_time)" if self.cut_short_ else "PowerLaw"
+        title = self._title()
         lines = [f"{title} with {len(self.exponents_)} products, in {kind} error"]
         for k, j in np.argwhere(self.exponents_):
             power = f"{self.exponents_[k, j]:.6g} ± {self.exponent_errors_[k, j]:.2g}"

@@ -329,7 +329,6 @@ class _PredictingNet(TableEstimator):
     y_ndim_: int
     classes_: NDArray[np.generic]
     outliers_: Rows = np.empty(0, np.intp)
-    cut_short_: bool = False
 
     def _run(self, X: Any) -> Floats:
         rows = self._rows(X)
@@ -416,9 +415,7 @@ class _FittedNet(_PredictingNet):
 
     def summary(self) -> Summary:
         """Each target's depth and held-out δ², and what each neuron reads, as text."""
-        title = type(self).__name__
-        if self.cut_short_:
-            title += " (cut short by max_time)"
+        title = self._title()
         paragraphs = []
         for k, (depth, columns) in enumerate(zip(self._depths(), self._used_columns())):
             size = f"depth {depth}, {len(columns)} of {self.n_features_in_} inputs"

@@ -4,17 +4,16 @@
 
 # %% auto #0
 __all__ = ['EXACT', 'NEGLIGIBLE', 'LAW_DEGREE', 'DIRECTION', 'N_LEADERS', 'TIE', 'Task', 'name_of', 'held', 'Node', 'Leader',
-           'Layer', 'grow', 'in_time', 'plot_nodes', 'Extent', 'input_shares', 'Growth', 'GrownModel',
-           'NetworkRegressor']
+           'Layer', 'grow', 'plot_nodes', 'Extent', 'input_shares', 'Growth', 'GrownModel', 'NetworkRegressor']
 
 # %% ../../nbs/07_networks/01_growth.ipynb #255d40c0
 import math
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -147,7 +146,6 @@ def held(steps: Steps, signal: Expr, low: float, high: float) -> Expr:
 # %% ../../nbs/07_networks/01_growth.ipynb #63221b0d
 N_LEADERS = 10  # the rows of `top_`
 TIE = 1e-10  # values of a criterion that differ by less than this share are equal but for rounding
-_T = TypeVar("_T")
 
 
 class Node(NamedTuple):
@@ -189,14 +187,6 @@ def grow(layers: Iterator[Layer], limit: int, tol: float | None) -> tuple[list[L
         if layer.exact or not promising or len(grown) == limit or out_of_time():
             break
     return grown, depth
-
-
-def in_time(jobs: Iterable[_T]) -> Iterator[_T]:
-    """The first job, and then as many as `max_time` allows."""
-    for position, job in enumerate(jobs):
-        if position and out_of_time():
-            return
-        yield job
 
 # %% ../../nbs/07_networks/01_growth.ipynb #b6836e55
 _BEND = 0.15  # of a link that passes over a layer

@@ -22,10 +22,10 @@ from ..engine.grams import gram
 from ..engine.objective import rounded
 from ..engine.solving import ridged, solve
 from ..engine.splits import Cv
-from ..engine.work import check_memory, track
+from ..engine.work import check_memory, in_time, in_time_tracked
 from ..formula.expressions import Expr, evaluate, substitute, total, var
 from ..formula.formulas import Steps
-from .growth import EXACT, Layer, Leader, NetworkRegressor, Node, Task, held, in_time, name_of
+from .growth import EXACT, Layer, Leader, NetworkRegressor, Node, Task, held, name_of
 from .neurons import QUADRATIC, ROUNDING, Restraint, Track, score_neurons
 
 # %% ../../nbs/07_networks/07_hybrid.ipynb #54cafa04
@@ -271,7 +271,7 @@ def _candidates(net: Hybrid, kinds: list[str], pairs: Rows, layer: int) -> list[
     batches = np.array_split(pairs, math.ceil(len(pairs) / batch_size))
     jobs = list(product(kinds, batches))
     cells: list[Cell] = []
-    for kind, batch in track(in_time(jobs), len(jobs), "Neurons"):
+    for kind, batch in in_time_tracked(jobs, "Neurons"):
         cells += net.scored(kind, batch, layer)
     return [cells[place] for place in _in_order(np.array([cell.value for cell in cells]))]
 

@@ -22,11 +22,11 @@ from sklearn.utils import check_scalar
 from ..data.inputs import Floats, Rows, Table, TableLike, as_columns, read_table
 from ..data.tags import tagged
 from ..engine.grams import gram
-from ..engine.work import out_of_time, timed, track
+from ..engine.work import in_time_tracked, out_of_time, timed, track
 from ..estimators.base import Summary, TableEstimator
 from ..estimators.plots import labelled_axes, plot_path
 from ..formula.scaling import Scaler, scaler_from
-from .trees import BALANCES, by_chains, centres_of, chain_cuts, cut, halvings, in_time
+from .trees import BALANCES, by_chains, centres_of, chain_cuts, cut, halvings
 from .units import Gaussians, fit_gaussians, memberships, shallowest_valley, shaped, shoulder
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def _candidates(Z: Floats, counts: range, places: Rows) -> dict[int, _Round]:
     """The clusterings for the counts at these places, unless shaping leaves a cluster empty."""
     tree = linkage(Z, "ward")
     found = {}
-    for place in in_time(places.tolist(), "Clusterings"):
+    for place in in_time_tracked(places.tolist(), "Clusterings"):
         units = shaped(Z, cut(tree, Z, counts[place]))
         labels = units.likeliest(Z)
         if len(np.unique(labels)) == counts[place]:
@@ -242,7 +242,7 @@ def _features(X: Floats, criterion: str, most: int) -> Rows:
     Z = _scaler(X).standardised(X)
     everything = np.arange(X.shape[1])
     labels = _labels(X, everything, criterion, most)
-    lumpy = np.flatnonzero([_is_lumpy(Z[:, j]) for j in in_time(everything.tolist(), "Columns")])
+    lumpy = np.flatnonzero([_is_lumpy(Z[:, j]) for j in in_time_tracked(everything.tolist(), "Columns")])
     if len(lumpy) and not out_of_time():
         labels = max(labels, _labels(X, lumpy, criterion, most), key=np.max)
     explained = np.bincount(labels) @ centres_of(Z, labels) ** 2 / len(X)
@@ -343,7 +343,6 @@ class OCC(ClusterMixin, TableEstimator):
     owners_: Rows
     balance_: Floats
     valleys_: Floats
-    cut_short_: bool = False
 
     def __init__(
         self,
@@ -406,7 +405,7 @@ class OCC(ClusterMixin, TableEstimator):
         self._check_fitted()
         table = pd.DataFrame(self.cluster_centers_, columns=self._inputs)[self.features_]
         table.insert(0, "rows", np.bincount(self.labels_), allow_duplicates=True)
-        title = "OCC (cut short by max_time)" if self.cut_short_ else "OCC"
+        title = self._title()
         verdict = f"{self.n_clusters_} clusters" if self.n_clusters_ > 1 else "no physical clustering"
         return Summary(f"{title} found {verdict}\n{table.to_string(float_format='{:.4g}'.format)}")
 

@@ -305,7 +305,6 @@ class PairProbabilityClassifier(TableClassifier):
     n_layers_: int
     suspicion_: Floats
     settings_: Settings
-    cut_short_: bool = False
 
     def __init__(
         self,
@@ -450,7 +449,7 @@ class PairProbabilityClassifier(TableClassifier):
     def summary(self) -> Summary:
         """The events in use, with their weights, as text."""
         names = self._names
-        title = "PairProbabilityClassifier (cut short by max_time)" if self.cut_short_ else "PairProbabilityClassifier"
+        title = self._title()
         lines = [f"{title}: {len(self.events_)} events, {self.settings_.rule} rule", "weight  event"]
         for event in sorted(self.events_, key=lambda event: -event.weight):
             lines.append(f"{event.weight:6.3f}  {_event_text(event, names)}")

@@ -21,11 +21,11 @@ from ..data.sampling import rarity, sampled
 from ..data.slips import report, screened
 from ..data.tags import tagged
 from ..engine.splits import dealt, variance_ranks
-from ..engine.work import out_of_time, timed
+from ..engine.work import in_time_tracked, out_of_time, timed
 from ..estimators.base import Summary, TableClassifier
 from ..estimators.plots import labelled_axes
 from .clustering import Space, physical, space_of, subdivided, working_rows
-from .trees import centres_of, in_time, renumbered
+from .trees import centres_of, renumbered
 from .units import Gaussians, fit_gaussians, memberships
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ def _tuned(Z: Floats, members: Floats, right: NDArray[np.bool_], ranks: Rows) ->
         return _Tuning(_POOLINGS[0], _SHARPNESSES[0])
     checked = np.concatenate([check for _, check in folds])
     losses = {}
-    for pooling in in_time(_POOLINGS, "Tuning"):
+    for pooling in in_time_tracked(_POOLINGS, "Tuning"):
         scores = np.vstack([fit_gaussians(Z[fit], members[fit], pooling).scores(Z[check]) for fit, check in folds])
         for sharpness in _SHARPNESSES:
             probabilities = softmax(sharpness * scores, axis=1).sum(axis=1, where=right[checked])
@@ -104,7 +104,6 @@ class ClusterPerceptron(TableClassifier):
     units_: Gaussians
     sharpness_: float
     outliers_: Rows = np.empty(0, np.intp)
-    cut_short_: bool = False
 
     def __init__(self, max_clusters: int = 12, *, max_time: float | None = None, progress: bool = True) -> None:
         self.max_clusters = max_clusters
@@ -147,7 +146,7 @@ class ClusterPerceptron(TableClassifier):
     def summary(self) -> Summary:
         """Each unit's class and centre, as text."""
         self._check_fitted()
-        title = "ClusterPerceptron (cut short by max_time)" if self.cut_short_ else "ClusterPerceptron"
+        title = self._title()
         size = f"{len(self.owners_)} units for {len(self.classes_)} classes, sharpness {self.sharpness_:g}"
         table = pd.DataFrame(self.cluster_centers_, columns=self._inputs)
         table.insert(0, "class", self.classes_[self.owners_], allow_duplicates=True)

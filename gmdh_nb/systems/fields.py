@@ -17,9 +17,8 @@ from scipy import ndimage
 
 from ..data.inputs import Floats, Rows, as_columns, native, whole
 from ..data.tags import tagged
-from ..engine.averaging import softly_best
-from ..engine.origins import while_time_lasts
-from ..engine.work import out_of_time, shown, timed, track
+from ..engine.averaging import model_weights
+from ..engine.work import in_time, in_time_tracked, out_of_time, shown, timed, track
 from ..estimators.base import Estimator, Summary, as_shares
 from ..estimators.plots import plot_importance
 from .stencils import FIXED, RIM, Stencil, fitted_stencil, fixed_stencil
@@ -124,7 +123,7 @@ class Validation(NamedTuple):
     def weights(self) -> Floats:
         """Each template's weight in the average; none for one that is far behind."""
         sharpness = 1 + _SHARPNESS * np.sum(self.depths**-_DEPTH_DECAY)
-        weights = softly_best(self.mean_squares() + _ROUNDING, sharpness)
+        weights = model_weights(self.mean_squares() + _ROUNDING, sharpness)
         return as_shares(np.where(weights >= _LEAST_WEIGHT * weights.max(), weights, 0))
 
 
@@ -135,7 +134,7 @@ def _hidden_errors(Z: Floats, hidden: Mask, names: list[str]) -> Floats:
     stencils = _candidates(visible - centre)
     rimmed = _rimmed(visible - centre)
     errors = np.full((len(names), hidden.sum()), np.nan)
-    for row, name in while_time_lasts(zip(errors, names)):
+    for row, name in in_time(zip(errors, names)):
         if name in stencils:
             row[:] = (_inner(stencils[name].fill(rimmed)) + centre - Z)[hidden]
     return errors
@@ -147,7 +146,7 @@ def validated(Z: Floats, names: list[str]) -> Validation:
     masks = validation_masks(gaps)
     if not masks:
         return Validation(names, np.empty((len(names), 0)), np.empty(0), np.empty(0, np.intp))
-    parts = [_hidden_errors(Z, hidden, names) for hidden in track(while_time_lasts(masks), len(masks), "Trials")]
+    parts = [_hidden_errors(Z, hidden, names) for hidden in in_time_tracked(masks, "Trials")]
     masks = masks[: len(parts)]
     errors = np.hstack(parts)
     deep = np.concatenate([depths(gaps | hidden)[hidden] for hidden in masks])
@@ -286,7 +285,6 @@ class FieldExtrapolator(Estimator):
     errors_: dict[str, float]
     spread_: Floats
     curves_: Floats
-    cut_short_: bool = False
 
     def __init__(self, *, margin: int = 0, max_time: float | None = None, progress: bool = True) -> None:
         self.margin = margin
@@ -351,8 +349,7 @@ class FieldExtrapolator(Estimator):
 
     def summary(self) -> Summary:
         """What was learned, as text."""
-        note = " (cut short by max_time)" if self.cut_short_ else ""
-        return Summary(f"FieldExtrapolator{note}\n{self.templates_.round(3)}")
+        return Summary(f"{self._title()}\n{self.templates_.round(3)}")
 
     def plot(self, grid: ArrayLike | None = None, variable: int = 0, ax: "Axes | None" = None) -> "Axes | list[Axes]":
         """Plot each template's error in the trials.

@@ -19,8 +19,8 @@ from ..data.histories import read_future, time_indexed
 from ..data.inputs import Floats, Rows, column_names, whole
 from ..data.tags import tagged
 from ..engine.equations import Correlations, Equation
-from ..engine.origins import Trials, trial_origins, while_time_lasts
-from ..engine.work import track
+from ..engine.origins import Trials, trial_origins
+from ..engine.work import in_time, track
 from ..estimators.plots import labelled_axes
 from ..forecasting.interface import BaseForecaster
 from ..formula.formulas import Formula
@@ -88,7 +88,7 @@ def sort_systems(moments: Correlations, k: int, freedom: int) -> list[Candidate]
     for _ in track(range(k), k, "Systems"):
         grown = {}  # by structure, which several orders can share
         steps = ((system, i) for system in systems for i in _next_variables(system.equations, near))
-        for system, i in while_time_lasts(steps):
+        for system, i in in_time(steps):
             choice = search(i, frozenset(near[i].intersection(system.equations)))
             equations = system.equations | {i: choice.equation}
             structure = frozenset((j, *equation.columns.tolist()) for j, equation in equations.items())
@@ -147,7 +147,7 @@ def best_system(Y: Floats, lags: int, freedom: int, h: int) -> System:
     trials = Trials(Y, trial_origins(n, n // 2), np.arange(h))
     systems = sort_systems(moments, k, freedom)
     finalists = []
-    for system in while_time_lasts(systems):
+    for system in in_time(systems):
         template = damped(_template(system.equations, terms, centre), Y)
         squares = trials.squared(solved(template).run(Y, trials.origins, h), moments.spread[:k])
         criterion = math.sqrt(squares.sum() / max(1, np.count_nonzero(trials.known)))

@@ -22,7 +22,18 @@ from sklearn.utils import check_scalar
 from ..data.inputs import Floats, column_position
 from ..data.tags import tagged
 from ..formula.exports import render, text_dialect, text_name
-from ..formula.expressions import Expr, check, evaluate, from_sympy, is_a, product, substitute, total, var
+from gmdh_nb.formula.expressions import (
+    Expr,
+    check,
+    evaluate,
+    first_variables,
+    from_sympy,
+    is_a,
+    product,
+    substitute,
+    total,
+    var,
+)
 from .signals import Signals, Term
 
 if TYPE_CHECKING:
@@ -120,7 +131,7 @@ class Polynomial(Basis):
     def terms(self, X: Floats, names: Sequence[str]) -> Iterator[Expr]:
         check_scalar(self.degree, "degree", Integral, min_val=1, max_val=100)
         chosen = _chosen(self.columns, names)
-        yield from map(var, chosen)
+        yield from first_variables(len(names)) if self.columns is None else map(var, chosen)
         for degree in range(2, self.degree + 1):
             for factors in combinations_with_replacement(chosen, degree):
                 powers = Counter(factors).items()
@@ -149,6 +160,8 @@ def _labels(terms: Sequence[Expr], names: Sequence[str], digits: int) -> list[st
 def candidates(basis: Basis, X: Floats, names: Sequence[str]) -> dict[str, Expr]:
     """The distinct terms of a basis, by label."""
     terms = _listed(checked_basis(basis), X, names)
+    if tuple(terms) == first_variables(len(names)):  # the usual case, and on a wide table worth a short cut
+        return dict(zip(names, terms))
     labels = _labels(terms, names, 6)
     if len(set(labels)) < len(labels):  # a column may be named "a*b", or two constants may be close
         labels = _labels(terms, [text_name(name) for name in names], 17)
