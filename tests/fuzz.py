@@ -59,7 +59,7 @@ def main(path, rounds):
     resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
     warnings.simplefilter("ignore")
     rng, scope = random.Random(0), {"X": g.load_ozone()[0], "g": g, "np": np}
-    for fixture in sorted(Path(__file__).parent.glob("fixtures/*.model.json")):
+    for fixture in sorted(Path(__file__).parent.glob("fixtures/**/*.model.json")):
         expected = json.loads(fixture.with_name(fixture.name.replace("model", "expected")).read_text())
         for _ in range(rounds):
             path.write_bytes(damaged(fixture.read_bytes(), rng))

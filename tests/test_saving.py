@@ -1,6 +1,7 @@
 """Saved models open whole; bad files give one clear error."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -11,11 +12,11 @@ import pytest
 import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sklearn.base import BaseEstimator
 from sklearn.metrics import mean_absolute_error
 from sklearn.model_selection import KFold, PredefinedSplit, RepeatedKFold
 
 import gmdh_nb as g
+from benchmarks.catalogue import CASES
 
 FIXTURES = Path(__file__).parent / "fixtures"
 REPORTS = json.loads((FIXTURES / "format-1-reports.json").read_text())
@@ -80,10 +81,24 @@ def test_files_of_format_1_give_the_summaries_and_paths_of_the_release_that_wrot
     plt.close(model.plot().figure)
 
 
-def test_every_estimator_has_a_fixture():
-    classes = [getattr(g, name) for name in g.__all__ if isinstance(getattr(g, name), type)]
-    saved = {type(g.load(path)) for path in FIXTURES.glob("*.model.json")}
-    assert saved >= {cls for cls in classes if issubclass(cls, BaseEstimator)}
+@pytest.mark.filterwarnings("ignore::gmdh_nb.PlanWarning")
+@pytest.mark.parametrize("case", CASES, ids=repr)
+def test_every_estimator_has_a_file_of_format_2_that_opens_whole(case):
+    """Each was fitted on the catalogue's 60 rows, and is never regenerated."""
+    stem = FIXTURES / "format-2" / repr(case).lower()
+    model = g.load(stem.with_suffix(".model.json"))
+    expected = json.loads(stem.with_suffix(".expected.json").read_text())
+    np.testing.assert_allclose(case.use(model, *case.data(60)), expected["use"], rtol=1e-7, atol=1e-12)
+    assert model.summary().split("\n") == expected["summary"]
+
+
+def test_a_file_has_tags_and_names_no_class(tmp_path):
+    model = g.GMDHRegressor(basis=g.Polynomial(2), cv=g.Tail()).fit(X, y)
+    g.save(model, tmp_path / "m.json")
+    text = (tmp_path / "m.json").read_text()
+    assert set(re.findall(r'"tag": "(.*?)"', text)) == {"gmdh_regressor", "polynomial", "tail", "formula"}
+    assert not re.search("[A-Z]", text)
+    assert g.load(tmp_path / "m.json").ensemble_ == model.ensemble_
 
 
 @pytest.mark.parametrize(
@@ -142,6 +157,21 @@ def test_a_bad_file_is_explained(old, new, message, tmp_path):
         g.load(path)
 
 
+@pytest.mark.parametrize(
+    "old, new, message",
+    [
+        ('"combi"', '"os.system"', "unknown tag 'os.system'"),
+        ('"n_rows"', '"__class__"', "no meaning"),
+        ("60.0", "61.0", "checksum"),
+    ],
+)
+def test_a_bad_file_of_format_2_is_explained(old, new, message, tmp_path):
+    path = tmp_path / "m.json"
+    path.write_text((FIXTURES / "format-2/combi.model.json").read_text().replace(old, new, 1))
+    with pytest.raises(ValueError, match=rf"m\.json.*{message}"):
+        g.load(path)
+
+
 @settings(max_examples=200)
 @given(st.floats(0, 1), st.integers(1, 40), st.binary(max_size=3))
 def test_damage_is_an_error_or_changes_nothing(tmp_path_factory, place, length, insert):
@@ -158,6 +188,6 @@ def test_damage_is_an_error_or_changes_nothing(tmp_path_factory, place, length, 
 
 
 def test_damaged_files_of_every_estimator_under_a_memory_and_time_cap(tmp_path):
-    command = [sys.executable, Path(__file__).with_name("fuzz.py"), tmp_path / "damaged.json", "60"]
+    command = [sys.executable, Path(__file__).with_name("fuzz.py"), tmp_path / "damaged.json", "30"]
     result = subprocess.run(command, capture_output=True, text=True)
     assert (result.returncode, result.stdout) == (0, ""), result.stderr
