@@ -59,8 +59,10 @@ def test_awkward_tables(kind):
     table = lake(2).assign(flat=1.0, twin=lambda t: t.a, grows=1.05 ** np.arange(200))
     table.iloc[[5, 50, 199], [0, 1]] = np.nan
     forecast = kind().fit(table).predict(2000)
-    assert (forecast.flat == 1).all() and forecast.drop(columns="grows").abs().max().max() < 1e3
-    assert forecast.grows.max() < 1e8
+    assert (forecast.flat == 1).all()
+    growth = forecast.abs().max() / table.abs().max()
+    assert growth.drop("grows").max() <= 1
+    assert growth.grows == pytest.approx(1 + 0.05 * 2000, rel=0.1)  # it goes on in a straight line
 
 
 def test_the_sparse_model_beats_the_full_one():

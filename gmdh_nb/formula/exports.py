@@ -230,7 +230,7 @@ def to_python(columns: Columns, steps: Sequence[Expr], n_outputs: int) -> str:
     head += _PYTHON_READER + (_PYTHON_LEVELS if columns.levels else "")
     return head + "\n\ndef predict(X):\n" + "".join(f"    {line}\n" for line in body)
 
-
+# %% ../../nbs/02_formula/02_exports.ipynb #9ee55065
 def runs(parts: Sequence[str], width: int) -> list[str]:
     """Join neighbouring parts for as long as they fit the width."""
     lines = [parts[0]]

@@ -153,27 +153,30 @@ def substitute(expr: Expr, replacement: Callable[[int], Expr]) -> Expr:
     return (expr[0], *(substitute(argument, replacement) for argument in expr[1:]))
 
 
+def _takes(name: str, count: int) -> bool:
+    """Whether there is an operation of this name, with so many arguments."""
+    if name in _ARITHMETIC:
+        return count == 2 or (count > 2 and name in ("add", "mul"))
+    return name in FUNCTIONS and count == FUNCTIONS[name].arity
+
+
 def check(expr: Expr, n_variables: int) -> None:
     """Raise a ValueError unless `expr` is well formed."""
-    if type(expr) is tuple and len(expr) > 1 and type(expr[0]) is str:
-        name, arguments = expr[0], expr[1:]
-        if name == "var":
-            sound = len(expr) == 2 and type(expr[1]) is int and 0 <= expr[1] < n_variables
-            arguments = ()
-        elif name == "call":
-            sound = len(expr) == 3 and callable(expr[1])
-            arguments = expr[2:]
-        elif name in _ARITHMETIC:
-            sound = len(arguments) == 2 or (len(arguments) > 2 and name in ("add", "mul"))
+    waiting = [expr]
+    while waiting:
+        part = waiting.pop()
+        if type(part) is not tuple or len(part) < 2 or type(part[0]) is not str:
+            sound = isinstance(part, float) and math.isfinite(part)
+        elif part[0] == "var":
+            sound = len(part) == 2 and type(part[1]) is int and 0 <= part[1] < n_variables
+        elif part[0] == "call":
+            sound = len(part) == 3 and callable(part[1])
+            waiting += part[2:]
         else:
-            sound = name in FUNCTIONS and len(arguments) == FUNCTIONS[name].arity
-    else:
-        sound = isinstance(expr, float) and math.isfinite(expr)
-        arguments = ()
-    if not sound:
-        raise ValueError(f"{repr(expr)[:60]} is not a valid expression")
-    for argument in arguments:
-        check(argument, n_variables)
+            sound = _takes(part[0], len(part) - 1)
+            waiting += part[1:]
+        if not sound:
+            raise ValueError(f"{repr(part)[:60]} is not a valid expression")
 
 # %% ../../nbs/02_formula/00_expressions.ipynb #4a140781
 _SYMPY_NAMES = {"add": "Add", "mul": "Mul", "pow": "Pow", "abs": "Abs", "min": "Min", "max": "Max"}

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from sympy import Basic as Symbolic
 
 # %% ../../nbs/02_formula/03_formulas.ipynb #e938f0f8
+_ByInput = tuple[tuple[int, float], ...]  # some inputs, each with a number
 _MOST_SYMBOLS = 5000
 _TEXT_WIDTH, _LATEX_WIDTH = 90, 125  # characters
 
@@ -44,7 +45,7 @@ def _inlined(symbols: list["Symbolic"], steps: Sequence[Expr]) -> list["Symbolic
 # %% ../../nbs/02_formula/03_formulas.ipynb #79d09339
 _WRITERS = {"python": exports.to_python, "c": exports.to_c, "excel": exports.to_excel}
 
-
+# %% ../../nbs/02_formula/03_formulas.ipynb #47794cf3
 @tagged("formula")
 @dataclass(frozen=True, repr=False)
 class Formula:
@@ -76,8 +77,8 @@ class Formula:
     n_outputs: int = 1
     digits: int = 6
     levels: Levels = ()
-    fills: tuple[tuple[int, float], ...] | None = None
-    codes: tuple[tuple[int, float], ...] = ()
+    fills: _ByInput | None = None
+    codes: _ByInput = ()
     loose: bool = False
 
     def __post_init__(self) -> None:
@@ -268,10 +269,14 @@ class Steps:
         """Print with enough digits to subtract this mean from a signal of this spread."""
         self.digits = max(self.digits, 5 + math.ceil(math.log10(1 + abs(mean) / spread)))
 
-    def formula(self, results: Sequence[Expr]) -> Formula:
-        """The finished formula, with one result for each output."""
+    def formula(
+        self, results: Sequence[Expr], levels: Levels = (), fills: _ByInput | None = None, codes: _ByInput = ()
+    ) -> Formula:
+        """The finished formula, with one result for each output. One that reads gaps takes labels in any spelling."""
         steps = (*zip(self.names[len(self.inputs) :], self._exprs), *zip(self.outputs, results))
-        return Formula(self.inputs, steps, len(results), min(self.digits, 17))
+        return Formula(
+            self.inputs, steps, len(results), min(self.digits, 17), levels, fills, codes, loose=fills is not None
+        )
 
 
 def pruned(formula: Formula, steps: Sequence[tuple[str, Expr]], digits: int) -> Formula:

@@ -7,7 +7,6 @@ __all__ = ['PENALTIES', 'Family', 'Term', 'Signals']
 
 # %% ../../nbs/03_terms/01_signals.ipynb #ed90c40e
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from enum import IntEnum, auto
 from typing import NamedTuple
 
@@ -107,7 +106,8 @@ class Signals:
     def update(self) -> None:
         """Compute the values of any steps that were added to the formula."""
         for expr in self.steps.since(len(self.values)):
-            self.values.append(np.broadcast_to(evaluate(expr, self.values), len(self.table.X)))
+            values = evaluate(expr, self.values)
+            self.values.append(values if isinstance(expr, tuple) else np.full(len(self.table.X), values))
 
     def label(self, term: Term) -> str:
         """A term as text."""
@@ -152,5 +152,4 @@ class Signals:
         for code in _USUAL_CODES:
             unlikely = (low >= 0) | (low - code > _CODE_RANGES * (high - low))
             codes.update((j, code) for j in np.flatnonzero(unlikely).tolist() if j not in self.known)
-        plain = self.steps.formula(results)
-        return replace(plain, levels=self.levels, fills=tuple(self.fills), codes=tuple(sorted(codes)), loose=True)
+        return self.steps.formula(results, levels=self.levels, fills=tuple(self.fills), codes=tuple(sorted(codes)))
