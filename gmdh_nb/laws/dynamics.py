@@ -6,325 +6,32 @@
 __all__ = ['Equation', 'DynamicsFinder']
 
 # %% ../../nbs/09_laws/07_dynamics.ipynb #c31b21cc
-import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import sparse
-from scipy.integrate import LSODA
-from scipy.interpolate import make_interp_spline
 from sklearn.utils import check_scalar
 
 from ..data.inputs import Floats, check_aligned, column_names, read_rows
 from ..data.tags import tagged
-from ..engine.criteria import CRITERIA
-from ..engine.moments import Sample, distinct_terms, triangle
-from ..engine.objective import Problem, bind
-from ..engine.solving import regress, standard_errors
-from ..engine.work import check_memory, out_of_time, timed, track
+from ..engine.work import check_memory, timed
 from ..estimators.base import Estimator, Summary, by_term
 from ..estimators.plots import labelled_axes
-from ..formula.expressions import Expr, evaluate, product, total, var, variables_in
 from ..formula.formulas import Formula
-from .differences import N_NODES, Stretch, Whitener, noise_levels, step_nodes, step_weights, unbroken
-from .misfit import cleared, lack_of_fit, thinned, warn_of_misfit
+from .differences import Stretch, unbroken
+from .misfit import lack_of_fit, thinned, warn_of_misfit
 from .processes import as_states, as_times, read_process, time_index
-from ..sorting.multistage import search_within
+from .rates import DifferenceAnalogue, RateFit, column_sizes, find_rates
+from .simulation import simulated
 from ..terms.bases import Basis, candidates, chosen_basis
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-# %% ../../nbs/09_laws/07_dynamics.ipynb #f2cef755
-_LEAST_NOISE = 1e-12  # of a variable's size
-_ROUGH_NODES = 4  # a cruder rule, whose difference from the full one gauges the error of the integrals
-
-
-def _sizes(values: Floats) -> Floats:
-    """The largest size in each column, or 1 for a column of zeros."""
-    sizes = np.abs(values).max(axis=0)
-    return np.where(sizes > 0, sizes, 1.0)
-
-
-class _Analogue:
-    """The difference equations of some stretches of trajectory, made linear around the states in `estimate`."""
-
-    def __init__(self, stretches: Sequence[Stretch], n_states: int, terms: Sequence[Expr], held: Sequence[int]) -> None:
-        self.n_states = n_states
-        self.terms = terms
-        self.held = held
-        self.values = np.vstack([stretch.values for stretch in stretches])
-        self.noise = np.maximum(noise_levels(stretches), _LEAST_NOISE * _sizes(self.values))[:n_states]
-        nodes, weights, rough = [], [], []
-        first_row = 0
-        for times, _ in stretches:
-            own = step_nodes(times)
-            nodes.append(first_row + own)
-            weights.append(step_weights(times, own))
-            rough.append(step_weights(times, own[:, :_ROUGH_NODES]))
-            first_row += len(times)
-        self.nodes = np.vstack(nodes)
-        self.weights = np.vstack(weights)
-        self.excess = self.weights.copy()
-        self.excess[:, :_ROUGH_NODES] -= np.vstack(rough)
-        self.steps = self.weights.sum(axis=1)
-        end_less_start = np.zeros(self.nodes.shape)
-        end_less_start[:, :2] = -1, 1
-        self.differences = self._operator(end_less_start)
-        self._place(self.values, self._unbiased)
-
-    def _place(self, estimate: Floats, value: Callable[[Expr], Floats]) -> None:
-        self.estimate = estimate
-        starts = self.nodes[:, :1]
-        self.points = [column[starts if j in self.held else self.nodes] for j, column in enumerate(estimate.T)]
-        self.columns = np.array([(value(term) * self.weights).sum(axis=1) for term in self.terms]).T  # [step, term]
-
-    def denoise(self, noise: Floats) -> None:
-        """Make the equations linear around the measured states less this [row, state] noise."""
-        estimate = self.values.copy()
-        estimate[:, : self.n_states] -= noise
-        self._place(estimate, self._value)
-
-    def _operator(self, weights: Floats) -> sparse.csr_array:
-        """[step, row]: the matrix with these weights on each step's nodes."""
-        starts = np.arange(0, weights.size + 1, N_NODES)
-        shape = len(self.nodes), len(self.values)
-        return sparse.csr_array((weights.ravel(), self.nodes.ravel(), starts), shape, copy=True)
-
-    def _value(self, expr: Expr) -> Floats:
-        value: Floats = evaluate(expr, self.points)
-        return value
-
-    def _beside(self, expr: Expr, j: int, side: int) -> Floats:
-        """The expression a noise-width to one side in state `j`. Outside its domain, it is taken as flat."""
-        points = self.points.copy()
-        points[j] = points[j] + side * self.noise[j]
-        value: Floats = evaluate(expr, points)
-        defined = np.isfinite(value)
-        return value if defined.all() else np.where(defined, value, self._value(expr))
-
-    def _unbiased(self, term: Expr) -> Floats:
-        value = self._value(term)
-        noisy = [j for j in set(variables_in(term)) if j < self.n_states]
-        biases = [(self._beside(term, j, -1) + self._beside(term, j, 1)) / 2 - value for j in noisy]
-        return value - sum(biases)
-
-    def changes(self, i: int) -> Floats:
-        """The measured change in state `i` over each step."""
-        changes: Floats = self.differences @ self.values[:, i]
-        return changes
-
-    def effects(self, i: int, law: Expr) -> list[sparse.csr_array]:
-        """For each state, how a noise-width in it changes the errors of equation `i`."""
-        effects = []
-        for j in range(self.n_states):
-            rise = (self._beside(law, j, 1) - self._beside(law, j, -1)) / 2
-            effects.append(self._operator(-rise * self.weights))
-        effects[i] += self.noise[i] * self.differences
-        return effects
-
-    def truncation(self, law: Expr) -> Floats:
-        """About how far each step's integral is off."""
-        errors: Floats = (self._value(law) * self.excess).sum(axis=1)
-        return errors
-
-# %% ../../nbs/09_laws/07_dynamics.ipynb #5a26419b
-_LEAST_UNEXPLAINED = 1e-4  # of the motion
-_ROWS_PER_FLOOR = 30  # the extra row counts once for every so many observations
-_ROW_WORTH = 0.75  # the whitening holds only to first order, so the rows count for less than their number
-_SPARE_ROWS = 2  # added to that count
-_FEW = 5  # models of each size that the search keeps
-
-
-def _structure(rows: Floats, n: int, truncation: float, max_terms: int | None) -> list[int]:
-    """The columns that explain the last one, with no intercept. The rows stand for `n` observations."""
-    m = rows.shape[1] - 1
-    floor = max(truncation, _LEAST_UNEXPLAINED * float(np.linalg.norm(rows[:, -1])))
-    unexplained = np.r_[np.zeros(m), np.sqrt(n / _ROWS_PER_FLOOR) * floor]
-    R = triangle(np.vstack([rows, unexplained]))
-    weights = np.full(len(R), (_ROW_WORTH * n + _SPARE_ROWS) / len(R))
-    sample = Sample(R[:, :-1], R[:, -1], weights, {str(j): var(j) for j in range(m)}, fit_intercept=False)
-    free = distinct_terms(sample, [])
-    criterion = CRITERIA["structure"]
-    objective = bind(criterion, Problem(sample, splits=[], kept=[], free=free))
-    objective.inflation = criterion.inflation(sample.count, 0, len(free)).tolist()  # charged as if with an intercept
-    max_size = objective.max_size if max_terms is None else min(objective.max_size, max_terms)
-    _, best = objective.best_first(search_within(objective, max_size, _FEW))[0]
-    return [free[j] for j in best]
-
-# %% ../../nbs/09_laws/07_dynamics.ipynb #f9ab2a66
-class _Fit(NamedTuple):
-    chosen: list[int]
-    coef: Floats
-    errors: Floats
-    law: Expr
-    misfit: float  # the mean square of the whitened residuals: near 1 if noise explains them
-    disturbance: float = 0.0  # the variance of random pushes on the state itself, for a unit of time
-
-
-_Fits = dict[int, _Fit]  # by state
-
-
-class _Regression(NamedTuple):
-    rows: Floats  # whitened: the terms' integrals, then the changes
-    truncation: float  # the whitened size of the integrals' error
-    effects: sparse.csr_array  # [row, state and time]: of a noise-width, before whitening
-    whitener: Whitener
-
-
-def _whitened(analogue: _Analogue, fits: _Fits) -> _Regression:
-    """The regression of these equations, whitened by their present laws."""
-    n_equations = len(fits)
-    by_step = np.arange(n_equations * len(analogue.steps)).reshape(n_equations, -1).T.ravel()
-    blocks = [analogue.effects(i, fit.law) for i, fit in fits.items()]
-    effects = sparse.block_array(blocks, format="csr")[by_step]
-    removed = (analogue.values - analogue.estimate)[:, : analogue.n_states] / analogue.noise
-    changes = (analogue.differences @ analogue.estimate[:, list(fits)]).ravel() + effects @ removed.T.ravel()
-    truncation = np.column_stack([analogue.truncation(fit.law) for fit in fits.values()]).ravel()
-    disturbances = np.outer(analogue.steps, [fit.disturbance for fit in fits.values()]).ravel()
-    whitener = Whitener(effects @ effects.T + sparse.diags_array(truncation**2 + disturbances))
-    integrals = np.kron(analogue.columns, np.eye(n_equations))
-    white = whitener.apply(np.c_[integrals, changes, truncation])
-    return _Regression(white[:, :-1], float(np.linalg.norm(white[:, -1])), effects, whitener)
-
-
-def _implied_noise(analogue: _Analogue, regression: _Regression, residuals: Floats) -> Floats:
-    """[row, state]: the likeliest noise, given these whitened residuals."""
-    widths = regression.effects.T @ regression.whitener.apply(residuals[:, None], transposed=True)
-    noise: Floats = widths.reshape(analogue.n_states, -1).T * analogue.noise
-    return noise
-
-# %% ../../nbs/09_laws/07_dynamics.ipynb #08fe316b
-def _round(
-    regression: _Regression, terms: Sequence[Expr], fits: _Fits, max_terms: int | None, search: bool = True
-) -> tuple[_Fits, Floats]:
-    """Better fits of these equations, and their whitened residuals."""
-    n_rows = len(regression.rows)
-    R = triangle(regression.rows)
-    columns = np.arange(len(terms) * len(fits)).reshape(len(terms), -1).T  # [equation, term]
-    places = dict(zip(fits, columns))
-    chosen = {i: fit.chosen for i, fit in fits.items()}
-    if search:
-        for i in fits:
-            others = [j for other in fits if other != i for j in places[other][chosen[other]]]
-            own = cleared(R[:, [*places[i], -1]], np.linalg.qr(R[:, others]).Q)
-            chosen[i] = _structure(own, n_rows, regression.truncation, max_terms)
-    used = np.concatenate([places[i][chosen[i]] for i in fits])
-    coef = np.zeros(columns.size)
-    coef[used] = regress(R[:, used], R[:, -1])
-    residuals = regression.rows[:, -1] - regression.rows[:, :-1] @ coef
-    errors = np.zeros(columns.size)
-    errors[used] = standard_errors(R[:, used], residuals, n_rows)
-    misfit = float(np.mean(residuals**2))
-    better = {}
-    for i, fit in fits.items():
-        taken = places[i][chosen[i]]
-        law = total(*(product(w, terms[j]) for w, j in zip(coef[taken].tolist(), chosen[i])))
-        better[i] = _Fit(chosen[i], coef[taken], errors[taken], law, misfit, fit.disturbance)
-    return better, residuals
-
-# %% ../../nbs/09_laws/07_dynamics.ipynb #07565d78
-_DISTURBANCES = (0.01, 0.1, 1, 10, 1000)  # the variances to try for a mean step, over that of the noise
-_CLEAR_GAIN = 12  # in deviance, which is a likelihood ratio of 400
-_MOST_ROUNDS = 8
-_PATIENCE = 4  # the round in which disturbances are tried even if the terms have not settled
-
-
-def _first_guess(analogue: _Analogue, i: int) -> _Fit:
-    x = analogue.values[:, i]
-    far = x.var() + analogue.noise[i] ** 2
-    lag = 1
-    while 4 * lag <= len(x) and np.var(x[lag:] - x[:-lag]) <= far:  # the lag stays within half of the rows
-        lag *= 2
-    rate = 1 / (lag * float(np.median(analogue.steps)))
-    return _Fit([], np.zeros(0), np.zeros(0), product(-rate, var(i)), np.inf)
-
-
-def _improved(analogue: _Analogue, i: int, fit: _Fit, max_terms: int | None) -> _Fit:
-    """One equation after one more round."""
-    fits, _ = _round(_whitened(analogue, {i: fit}), analogue.terms, {i: fit}, max_terms)
-    return fits[i]
-
-
-def _disturbance(analogue: _Analogue, i: int, fit: _Fit) -> float:
-    """The likeliest variance of random pushes, or 0 unless the residuals clearly show them."""
-    effects = sparse.hstack(analogue.effects(i, fit.law))
-    rows = np.c_[analogue.columns[:, fit.chosen], analogue.changes(i)]
-    covariance = effects @ effects.T + sparse.diags_array(analogue.truncation(fit.law) ** 2)
-
-    def deviance(variance: float) -> float:
-        whitener = Whitener(covariance + sparse.diags_array(variance * analogue.steps))
-        squares = triangle(whitener.apply(rows))[-1, -1] ** 2
-        return float(len(rows) * np.log(squares) + whitener.log_determinant())
-
-    deviances = {0.0: deviance(0.0) - _CLEAR_GAIN}
-    for share in _DISTURBANCES:
-        variance = float(share * analogue.noise[i] ** 2 / analogue.steps.mean())
-        deviances[variance] = deviance(variance)
-    return min(deviances, key=deviances.__getitem__)
-
-
-def _alone(analogue: _Analogue, i: int, fit: _Fit, max_terms: int | None) -> _Fit:
-    """One equation after its first round, improved until its terms and its disturbance repeat."""
-    for turn in range(1, _MOST_ROUNDS):
-        if out_of_time():
-            break
-        last = fit
-        fit = _improved(analogue, i, last, max_terms)
-        if out_of_time():  # so the round's search may not have been whole
-            return last
-        if fit.chosen == last.chosen or turn == _PATIENCE:
-            fit = fit._replace(disturbance=_disturbance(analogue, i, fit))
-            if fit.disturbance == last.disturbance:
-                break
-    return fit
-
-# %% ../../nbs/09_laws/07_dynamics.ipynb #324f8cc8
-_EXPLAINED = 1.5  # a misfit below this is near enough to the 1 that noise alone would give
-_DIVERGED = 100  # a misfit
-_SETTLING_ROUNDS = 2  # the first rounds keep the terms, and only take out the noise
-_MOST_CELLS = 2e7  # in the regression of all equations
-
-
-def _together(analogue: _Analogue, alone: _Fits, max_terms: int | None) -> _Fits:
-    """The equations fitted as one; or as they were, if that fails or time runs out."""
-    fits = alone
-    for turn in range(_MOST_ROUNDS):
-        if out_of_time():
-            return alone
-        last = fits
-        regression = _whitened(analogue, last)
-        fits, residuals = _round(regression, analogue.terms, last, max_terms, search=turn >= _SETTLING_ROUNDS)
-        if out_of_time():
-            return alone
-        analogue.denoise(_implied_noise(analogue, regression, residuals))
-        misfit = fits[0].misfit  # they all share it
-        if not (np.isfinite(analogue.columns).all() and misfit < _DIVERGED):
-            return alone
-        if turn > _SETTLING_ROUNDS and all(fits[i].chosen == last[i].chosen for i in fits):
-            break
-    return fits if misfit < _EXPLAINED else alone
-
-
-def _found(analogue: _Analogue, max_terms: int | None) -> _Fits:
-    """Every equation has its first round before any has a second, so that a time limit leaves none out."""
-    n = analogue.n_states
-    fits = {}
-    for i in track(range(n), n, "First guesses"):
-        fits[i] = _improved(analogue, i, _first_guess(analogue, i), max_terms)
-    for i in track(range(n), n, "Equations"):
-        fits[i] = _alone(analogue, i, fits[i], max_terms)
-    explained = all(fit.misfit < _EXPLAINED for fit in fits.values())
-    if explained and n * n * analogue.columns.size < _MOST_CELLS:
-        return _together(analogue, fits, max_terms)
-    return fits
 
 # %% ../../nbs/09_laws/07_dynamics.ipynb #a8ebc19e
 _UNEXPLAINED = 4  # a misfit that noise alone would not give
@@ -352,7 +59,7 @@ class Equation:
         return repr(self.formula_)
 
 
-def _misfit(analogue: _Analogue, i: int, fit: _Fit, names: tuple[str, ...]) -> str:
+def _misfit(analogue: DifferenceAnalogue, i: int, fit: RateFit, names: tuple[str, ...]) -> str:
     """Where noise in the readings cannot explain the residuals: do they follow the states, as random pushes do not?"""
     if not fit.disturbance and fit.misfit < _UNEXPLAINED:
         return ""
@@ -366,7 +73,9 @@ def _misfit(analogue: _Analogue, i: int, fit: _Fit, names: tuple[str, ...]) -> s
     return lack_of_fit(midway, changes, fitted, slopes, np.ones(len(changes)), names)
 
 
-def _equation(analogue: _Analogue, i: int, fit: _Fit, labels: list[str], names: tuple[str, ...]) -> Equation:
+def _equation(
+    analogue: DifferenceAnalogue, i: int, fit: RateFit, labels: list[str], names: tuple[str, ...]
+) -> Equation:
     """The first of the terms' `labels` is the constant's."""
     rate = f"d{names[i]}_dt"
     constant = np.array(fit.chosen, int) == 0
@@ -442,57 +151,7 @@ def _is_held(control: Floats) -> bool:
     changes = np.diff(control)
     return bool(np.mean(changes == 0) > _OFTEN or np.var(changes) > np.var(control))
 
-# %% ../../nbs/09_laws/07_dynamics.ipynb #8c463ad6
-_SOLVER_LOCK = threading.Lock()  # before SciPy 1.17, LSODA keeps its state in global variables
-_RELATIVE_TOLERANCE = 1e-9
-_ABSOLUTE_TOLERANCE = 1e-11  # of each state's scale
-_UNBOUNDED = 1e12  # times a state's scale
-
-_Rates = Callable[[float, float, Floats], list[float]]  # from the time of the last restart, the time, and the states
-
-
-def _integrated(
-    rates: _Rates, start: Floats, times: Floats, jumps: Floats, scales: Floats, names: Sequence[str]
-) -> Floats:
-    """The states at `times`. The solver restarts at each of the `jumps`."""
-    path = np.tile(start, (len(times), 1))
-    state = start
-    done = 1
-    tolerances = {"rtol": _RELATIVE_TOLERANCE, "atol": _ABSOLUTE_TOLERANCE * scales}
-    for begin, end in pairwise(np.unique([times[0], *jumps, times[-1]])):
-        solver = LSODA(partial(rates, begin), begin, state, end, **tolerances)
-        while solver.status == "running":
-            before = solver.t
-            solver.step()
-            sizes = np.nan_to_num(np.abs(solver.y) / scales, nan=np.inf)
-            if solver.status == "failed" or solver.t == before or sizes.max() > _UNBOUNDED:
-                raise ValueError(
-                    f"The simulation diverges near t = {before:.6g}: {names[sizes.argmax()]!r} grows without bound or "
-                    "leaves a term's domain. Stop earlier, or start nearer to the states seen in fit."
-                )
-            reached = int(np.searchsorted(times, solver.t, "right"))
-            path[done:reached] = solver.dense_output()(times[done:reached]).T
-            done = reached
-        state = solver.y
-    return path
-
 # %% ../../nbs/09_laws/07_dynamics.ipynb #174e8f78
-def _driven(laws: list[Expr], times: Floats, inputs: Floats, held: list[int]) -> tuple[_Rates, Floats]:
-    """The rates of the states under these controls, and the times at which a held control jumps."""
-    spline = make_interp_spline(times, inputs, min(3, len(times) - 1)) if inputs.size else None
-
-    def rates(begin: float, now: float, state: Floats) -> list[float]:
-        variables = list(state)
-        if spline is not None:
-            settings = spline(now)
-            settings[held] = inputs[np.searchsorted(times, begin), held]
-            variables.extend(settings)
-        return [evaluate(law, variables) for law in laws]
-
-    jumps = times[1:][np.diff(inputs[:, held], axis=0).any(axis=1)]
-    return rates, jumps
-
-
 def _read_start(start: Any, names: tuple[str, ...]) -> Floats:
     """The states, from a mapping by name, a table's first row, or a sequence in order."""
     if isinstance(start, Mapping | pd.Series):
@@ -532,12 +191,78 @@ def _plot_equations(equations: dict[str, Equation], ax: "Axes | None") -> "Axes"
     ax.set(xlim=(-0.5, len(columns) - 0.5), ylim=(max(len(terms), 1) - 0.5, -0.5))
     return ax
 
+# %% ../../nbs/09_laws/07_dynamics.ipynb #4d3eb78a
+class _FittedDynamics(Estimator):
+    formula_: Formula
+    equations_: dict[str, Equation]
+    noise_: Floats
+    scales_: Floats
+    held_: list[int]
+    _mark = "formula_"
+
+    def predict(self, states: Any) -> Floats:
+        """The rates of change for rows of states, followed by the controls if there are any."""
+        self._check_fitted()
+        return self.formula_.run(self.formula_.read(states, owner="DynamicsFinder"))
+
+    def simulate(self, start: Any, t: ArrayLike, controls: Any = None) -> pd.DataFrame:
+        """The states at the rising times `t`, from `start` at the first. `controls` has a row for each time.
+
+        A trajectory that diverges raises a ValueError with the time and the variable.
+        """
+        n_states = len(self._equations)
+        names = self.formula_.inputs[:n_states]
+        index = time_index(t)
+        times, _ = as_times(index)
+        if (np.diff(times) <= 0).any():
+            raise ValueError("t must rise.")
+        first = _read_start(start, names)
+        inputs = _read_controls(controls, self.formula_.inputs[n_states:], len(times))
+        laws = [law for _, law in self.formula_.steps]
+        held = [j - n_states for j in self.held_]
+        scales = np.maximum(self.scales_, np.abs(first))
+        path = simulated(laws, first, times, inputs, held, scales, names)
+        return pd.DataFrame(path, index, list(names))
+
+    @property
+    def _equations(self) -> list[Equation]:
+        self._check_fitted()
+        return list(self.equations_.values())
+
+    @property
+    def terms_(self) -> list[list[str]]:
+        """For each state, the terms of its rate. The constant is not one."""
+        return [list(equation.terms_) for equation in self._equations]
+
+    @property
+    def coefficients_(self) -> list[pd.Series]:
+        """For each state, a Series of the coefficient of each term."""
+        return [equation.coefficients_ for equation in self._equations]
+
+    @property
+    def intercept_(self) -> Floats:
+        """For each state, the constant in its rate."""
+        return np.array([equation.intercept_ for equation in self._equations])
+
+    def summary(self) -> Summary:
+        """The equations and the estimated noise, as text."""
+        self._check_fitted()
+        title = self._title()
+        noise = ", ".join(f"{name} {level:.3g}" for name, level in zip(self.equations_, self.noise_))
+        doubts = [f"{name}: {found.lack_of_fit_}" for name, found in self.equations_.items() if found.lack_of_fit_]
+        return Summary("\n".join([title, f"noise: {noise}", *doubts, "", str(self.formula_)]))
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Plot the coefficients as a grid, with a row for each term and a column for each rate."""
+        self._check_fitted()
+        return _plot_equations(self.equations_, ax)
+
 # %% ../../nbs/09_laws/07_dynamics.ipynb #f8578be7
 _BYTES_PER_CELL = 24  # the terms' integrals are held in three copies
 
 
 @tagged("dynamics_finder")
-class DynamicsFinder(Estimator):
+class DynamicsFinder(_FittedDynamics):
     """Find a system of differential equations from sampled, noisy trajectories.
 
     Once fitted it has `formula_`, with an output for each rate; `noise_`, each state's estimated noise; and
@@ -560,13 +285,6 @@ class DynamicsFinder(Estimator):
     progress : bool
         Show a progress bar for long work.
     """
-
-    formula_: Formula
-    equations_: dict[str, Equation]
-    noise_: Floats
-    scales_: Floats
-    held_: list[int]
-    _mark = "formula_"
 
     def __init__(
         self,
@@ -604,72 +322,14 @@ class DynamicsFinder(Estimator):
         check_memory(_BYTES_PER_CELL * len(values) * len(terms), "Lower the degree, or use fewer rows.")
         self.held_ = [j for j in range(n_states, len(names)) if self._holds(values[:, j])]
         with np.errstate(all="ignore"):
-            analogue = _Analogue(stretches, n_states, list(terms.values()), self.held_)
+            analogue = DifferenceAnalogue(stretches, n_states, list(terms.values()), self.held_)
             finite = np.isfinite(analogue.columns).all(axis=0)
             if not finite.all():
                 raise ValueError(f"The term {labels[finite.argmin()]!r} is not finite on every row. Leave it out.")
-            fits = _found(analogue, self.max_terms)
+            fits = find_rates(analogue, self.max_terms)
             self.equations_ = {names[i]: _equation(analogue, i, fit, labels, names) for i, fit in fits.items()}
         self.noise_ = analogue.noise
-        self.scales_ = _sizes(values[:, :n_states])
+        self.scales_ = column_sizes(values[:, :n_states])
         rates = tuple(equation.formula_.steps[0] for equation in self.equations_.values())
         self.formula_ = Formula(names, rates, n_states)
         return self
-
-    def predict(self, states: Any) -> Floats:
-        """The rates of change for rows of states, followed by the controls if there are any."""
-        self._check_fitted()
-        return self.formula_.run(self.formula_.read(states, owner="DynamicsFinder"))
-
-    def simulate(self, start: Any, t: ArrayLike, controls: Any = None) -> pd.DataFrame:
-        """The states at the rising times `t`, from `start` at the first. `controls` has a row for each time.
-
-        A trajectory that diverges raises a ValueError with the time and the variable.
-        """
-        n_states = len(self._equations)
-        names = self.formula_.inputs[:n_states]
-        index = time_index(t)
-        times, _ = as_times(index)
-        if (np.diff(times) <= 0).any():
-            raise ValueError("t must rise.")
-        first = _read_start(start, names)
-        inputs = _read_controls(controls, self.formula_.inputs[n_states:], len(times))
-        laws = [law for _, law in self.formula_.steps]
-        rates, jumps = _driven(laws, times, inputs, [j - n_states for j in self.held_])
-        scales = np.maximum(self.scales_, np.abs(first))
-        with np.errstate(all="ignore"), _SOLVER_LOCK:
-            path = _integrated(rates, first, times, jumps, scales, names)
-        return pd.DataFrame(path, index, list(names))
-
-    @property
-    def _equations(self) -> list[Equation]:
-        self._check_fitted()
-        return list(self.equations_.values())
-
-    @property
-    def terms_(self) -> list[list[str]]:
-        """For each state, the terms of its rate. The constant is not one."""
-        return [list(equation.terms_) for equation in self._equations]
-
-    @property
-    def coefficients_(self) -> list[pd.Series]:
-        """For each state, a Series of the coefficient of each term."""
-        return [equation.coefficients_ for equation in self._equations]
-
-    @property
-    def intercept_(self) -> Floats:
-        """For each state, the constant in its rate."""
-        return np.array([equation.intercept_ for equation in self._equations])
-
-    def summary(self) -> Summary:
-        """The equations and the estimated noise, as text."""
-        self._check_fitted()
-        title = self._title()
-        noise = ", ".join(f"{name} {level:.3g}" for name, level in zip(self.equations_, self.noise_))
-        doubts = [f"{name}: {found.lack_of_fit_}" for name, found in self.equations_.items() if found.lack_of_fit_]
-        return Summary("\n".join([title, f"noise: {noise}", *doubts, "", str(self.formula_)]))
-
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Plot the coefficients as a grid, with a row for each term and a column for each rate."""
-        self._check_fitted()
-        return _plot_equations(self.equations_, ax)

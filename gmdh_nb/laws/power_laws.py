@@ -6,386 +6,44 @@
 __all__ = ['PowerLaw']
 
 # %% ../../nbs/09_laws/04_power_laws.ipynb #348089f9
-import math
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import permutations
+from collections.abc import Sequence
 from numbers import Integral
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar
 
 from ..data.copies import counted
-from ..data.inputs import Floats, Rows, Table, TableLike, as_given, one_target, read_table
+from ..data.inputs import Floats, Rows, Table, TableLike, one_target, read_table
 from ..data.sampling import rarity, sampled
 from ..data.slips import screened
 from ..data.tags import tagged
-from ..engine.grams import gram
-from ..engine.solving import regress, solve, standard_errors
 from ..engine.splits import variance_ranks
-from ..engine.work import out_of_time, timed, track
+from ..engine.work import timed
 from ..estimators.base import FormulaRegressor, Summary, as_shares, by_term
 from ..estimators.plots import labelled_axes
 from ..formula.exports import render, text_dialect, text_name
 from ..formula.expressions import Expr, evaluate, product, total, var, variables_in
 from ..formula.formulas import Formula
 from ..formula.scaling import scaler_of
-from .misfit import cleared, lack_of_fit, thinned, warn_of_misfit
-from ..sorting.multistage import Multi
+from .misfit import lack_of_fit, thinned, warn_of_misfit
+from .product_search import best_fit, best_with_logarithms, search_products, widened
+from .products import LogTable, PowerFit, refined
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# %% ../../nbs/09_laws/04_power_laws.ipynb #bf5ae22b
-_ROUNDING = 1e-13  # a column that varies by less than this share of its size is constant
-_EXACT = 1e-22  # of the target's sum of squares: smaller errors are rounding, and tie
-_TINY = 1e-300  # keeps a logarithm or a pivot finite
-
-
-class _Fit(NamedTuple):
-    powers: Floats  # [product, input]
-    coef: Floats
-    columns: Floats  # the weighted products
-    errors: Floats
-    criterion: float
-
-
-class _Logs:
-    """A table as centred logarithms and signs, with the rows weighted."""
-
-    def __init__(self, X: Floats, y: Floats, weights: Floats, counts: Floats, n_logs: int = 0) -> None:
-        """A row stands for `counts` rows, and one with none is left out. The last `n_logs` columns are logarithms."""
-        self.width = X.shape[1]
-        self.n_plain = self.width - n_logs
-        is_log = np.arange(self.width) >= self.n_plain
-        lowest = X.min(axis=0)  # of all rows, since the law must be defined on those that are left out too
-        self.signed = (lowest < 0) | is_log  # these take only whole powers
-        self.unsigned = ~self.signed
-        self.restricted = np.flatnonzero((lowest <= 0) | is_log)  # these take no negative ones
-        rows = np.flatnonzero(counts)
-        X = X[rows]
-        weights = weights[rows]
-        counts = counts[rows] / counts[rows].mean()
-        nonzero = X != 0
-        logs = np.log(np.abs(X), out=np.zeros(X.shape), where=nonzero)
-        self.centres = logs.sum(axis=0) / np.maximum(nonzero.sum(axis=0), 1)
-        self.logs = np.where(nonzero, logs - self.centres, 0)
-        self.signs = np.sign(X[:, self.restricted])
-        self.varying = (np.ptp(X, axis=0) > _ROUNDING * np.abs(X).max(axis=0)) & ~is_log
-        self.weights = weights * np.sqrt(counts)
-        self.y = y[rows] * self.weights
-        self.exact_squares = max(_EXACT * (self.y @ self.y), _TINY)
-        self.price = math.log(len(rows)) + 2 * math.log(1 + self.varying.sum())  # of a parameter
-        self.jacobian = 2 * float(counts @ np.log(weights))  # makes absolute and relative errors comparable
-
-    def products(self, powers: Floats) -> Floats:
-        """[row, product], weighted."""
-        values: Floats = np.exp(self.logs @ powers.T) * self.weights[:, None]
-        for signs, j in zip(self.signs.T, self.restricted):
-            values *= signs[:, None] ** powers[:, j]
-        return values
-
-    def free(self, powers: Floats) -> NDArray[np.bool_]:
-        """Which powers can be refined."""
-        result: NDArray[np.bool_] = np.logical_and(powers, self.unsigned)
-        return result
-
-    def n_parameters(self, powers: Floats) -> int:
-        """A logarithm has nothing to fit, but beside a power of the same input it only bends that power."""
-        plain = powers[:, : self.n_plain]
-        count = len(powers) + np.count_nonzero(plain)
-        if self.n_plain < self.width:
-            count += np.count_nonzero(plain * powers[:, self.n_plain :])
-        return int(count)
-
-    def slopes(self, fit: _Fit) -> Floats:
-        """The output's derivatives by the coefficients, then by the free powers."""
-        k, j = self.free(fit.powers).nonzero()
-        by_powers = fit.columns[:, k] * fit.coef[k] * self.logs[:, j]
-        return np.concatenate([fit.columns, by_powers], axis=1)
-
-    def power_errors(self, fit: _Fit) -> Floats:
-        """The standard errors of the free powers."""
-        return standard_errors(self.slopes(fit), fit.errors, len(self.y))[len(fit.coef) :]
-
-# %% ../../nbs/09_laws/04_power_laws.ipynb #9e20f48d
-_MAX_POWER = 12
-_CUTOFF = 1e-9  # products that are dependent to this share count as one
-_FIRST_DAMPING = 1e-6
-_LEAST_DAMPING = 1e-12
-_MOST_DAMPING = 10
-_EASING = 10  # divides the damping after a success
-_BRAKING = 30  # multiplies it after a failure
-_TOLERANCE = 0.03  # stop if all the steps allowed, at the last one's gain, would gain less
-_TRIAL_STEPS = 10
-_USUAL_STEPS = 30
-_FINAL_STEPS = 100
-
-
-def _fitted(table: _Logs, powers: Floats) -> _Fit:
-    """The best coefficients for these powers. The criterion is infinite if they cannot be used."""
-    columns = table.products(powers)
-    n = len(table.y)
-    k = table.n_parameters(powers)
-    sizes = np.einsum("ij,ij->j", columns, columns).tolist()
-    defined = all(0 < size < math.inf for size in sizes)
-    if not (defined and np.abs(powers).max() < _MAX_POWER and k <= max(n - 2, 1)):
-        return _Fit(powers, np.zeros(len(powers)), np.zeros_like(columns), table.y, math.inf)
-    coef = regress(columns, table.y, _CUTOFF)
-    errors = table.y - columns @ coef
-    squares = max(errors @ errors, table.exact_squares)
-    charge = k * table.price * n / max(n - k - 1, 1)
-    return _Fit(powers, coef, columns, errors, n * math.log(squares) - table.jacobian + charge)
-
-
-def _stepped(table: _Logs, fit: _Fit, damping: float) -> Floats:
-    """The powers after one step, in which none moves by more than 1."""
-    slopes = table.slopes(fit)
-    moments = gram(slopes)
-    ridge = damping * moments.diagonal() + _TINY
-    step = solve(moments, slopes.T @ fit.errors, ridge)[len(fit.coef) :]
-    powers = fit.powers.copy()
-    powers[table.free(fit.powers)] += step / np.abs(step).max(initial=1)
-    return powers
-
-
-def _refined(table: _Logs, powers: Floats, n_steps: int = _USUAL_STEPS) -> _Fit:
-    """The best fit near these powers."""
-    fit = _fitted(table, powers)
-    if fit.criterion == math.inf or not table.free(powers).any():
-        return fit
-    damping = _FIRST_DAMPING
-    for step in range(n_steps):
-        if step and out_of_time():
-            break
-        trial = _fitted(table, _stepped(table, fit, damping))
-        gain = fit.criterion - trial.criterion
-        if gain > 0:
-            fit = trial
-            damping = max(damping / _EASING, _LEAST_DAMPING)
-        else:
-            damping *= _BRAKING
-        if abs(gain) < _TOLERANCE / n_steps or damping > _MOST_DAMPING:
-            break
-    return fit
-
-# %% ../../nbs/09_laws/04_power_laws.ipynb #04c7134e
-_SEED_POWER = 0.01  # changes a product little, but is not zero, and so is refined
-_N_MOVES = 2  # powers to try dropping, and to try adding
-_LEAST_GAIN = 1e-3  # in the criterion, for a neighbour to count as better
-_NOTHING_NEW = 1e-12  # of a candidate's sum of squares: keeps rounding from looking promising
-
-
-def _best(fits: Iterable[_Fit]) -> _Fit:
-    return min(fits, key=lambda fit: round(fit.criterion, 6))  # rounded, so that ties go to the first
-
-
-def _n_products(powers: Floats) -> int:
-    """The constant is not counted."""
-    return int(powers.any(axis=1).sum())
-
-
-def _with_constant(powers: Floats) -> Floats:
-    if _n_products(powers) < len(powers):
-        return powers
-    return np.vstack([powers, np.zeros(powers.shape[1])])
-
-
-def _with_power(powers: Floats, k: int, j: int, value: float) -> Floats:
-    changed = powers.copy()
-    changed[k, j] = value
-    return changed
-
-
-def _promising(table: _Logs, fit: _Fit, candidates: Floats, count: int) -> list[int]:
-    """The places of the most promising among some [product, input] powers."""
-    columns = table.products(candidates)
-    rest = cleared(columns, np.linalg.qr(table.slopes(fit)).Q)
-    sizes = (rest**2).sum(axis=0) + _NOTHING_NEW * (columns**2).sum(axis=0)
-    gains = (fit.errors @ rest) ** 2 / sizes
-    return [int(k) for k in np.argsort(-gains, kind="stable")[:count] if gains[k] > 0]
-
-
-def _smaller(table: _Logs, fit: _Fit) -> Iterator[Floats]:
-    """The structure without each whole power, each of its least significant free ones, or each product."""
-    powers = fit.powers
-    errors = np.full(powers.shape, np.inf)
-    errors[table.free(powers)] = table.power_errors(fit)
-    significance = (np.abs(powers) / errors)[powers != 0]  # zero for the whole powers, which so come first
-    n_whole = np.count_nonzero(powers[:, table.signed])
-    weakest = np.argsort(significance, kind="stable")[: n_whole + _N_MOVES]
-    for k, j in np.argwhere(powers)[weakest]:
-        yield _with_power(powers, k, j, 0)
-    if len(powers) > 1:
-        for k in range(len(powers)):
-            yield np.delete(powers, k, axis=0)
-
-
-def _entry_powers(table: _Logs, j: int) -> tuple[float, ...]:
-    if table.signed[j]:
-        return (1.0, 2.0)
-    return (1.0,) if j in table.restricted else (_SEED_POWER,)
-
-
-def _larger(table: _Logs, fit: _Fit, max_products: int) -> Iterator[Floats]:
-    """The structure with the constant, or with one of the most promising powers."""
-    powers = fit.powers
-    n_products = _n_products(powers)
-    if n_products == len(powers):
-        yield _with_constant(powers)
-    vacant = (powers == 0) & table.varying
-    if n_products >= max_products:  # a constant that grew would be one product more
-        vacant &= powers.any(axis=1, keepdims=True)
-    moves = [(k, j, value) for k, j in np.argwhere(vacant).tolist() for value in _entry_powers(table, j)]
-    if moves:
-        changed = np.array([_with_power(powers, k, j, value)[k] for k, j, value in moves])
-        for place in _promising(table, fit, changed, _N_MOVES):
-            yield _with_power(powers, *moves[place])
-
-
-def _settled(table: _Logs, fit: _Fit, max_products: int) -> _Fit:
-    """Move to the best neighbour, for as long as it is better."""
-    while fit.criterion < math.inf and not out_of_time():
-        neighbours = [*_smaller(table, fit), *_larger(table, fit, max_products)]
-        trials = [_refined(table, powers, _TRIAL_STEPS) for powers in neighbours]
-        better = _best([fit, *trials])
-        if better.criterion > fit.criterion - _LEAST_GAIN:
-            break
-        fit = _refined(table, better.powers)
-    return fit
-
-# %% ../../nbs/09_laws/04_power_laws.ipynb #286839bc
-_WHOLE_POWERS = (1, 2)
-_SIMPLE_POWERS = (*_WHOLE_POWERS, -1, 0.5, -2, 3)
-_MOST_PAIRED = 30  # inputs whose products and ratios are tried
-_N_SIMPLE = 4  # simple products that become starts
-_N_SPLITTINGS = 6  # of each product
-_SPLIT_SPREAD = 0.5  # the standard deviation of a power's shift
-
-
-def _simple_products(table: _Logs) -> Floats:
-    """[product, input]: the simple powers of one input, and the products and ratios of two."""
-    units = np.eye(table.width)[table.varying]
-    singles = []
-    for unit, signed in zip(units, table.signed[table.varying]):
-        singles += [power * unit for power in (_WHOLE_POWERS if signed else _SIMPLE_POWERS)]
-    pairs = []
-    for k, first in enumerate(units[:_MOST_PAIRED]):
-        for second in units[:k]:
-            pairs += [first + second, first - second]
-    inverses = [-pair for pair in pairs]
-    powers = np.array([*singles, *pairs, *inverses]).reshape(-1, table.width)
-    defined: Floats = powers[(powers[:, table.restricted] >= 0).all(axis=1)]
-    return defined
-
-
-def _starts(table: _Logs, fit: _Fit) -> Iterator[Floats]:
-    """Structures with one product more."""
-    products = fit.powers[fit.powers.any(axis=1)]
-    simple = _simple_products(table)
-    for k in _promising(table, fit, simple, _N_SIMPLE):
-        yield np.vstack([fit.powers, simple[k]])
-        start = np.vstack([products, simple[k]])
-        in_use = table.free(start).any(axis=0)
-        yield np.where((start == 0) & in_use, _SEED_POWER, start)
-    rng = np.random.default_rng(0)
-    in_use = table.free(products).any(axis=0)
-    for _ in range(_N_SPLITTINGS):
-        for k, powers in enumerate(products):
-            shift = np.where(in_use, _SPLIT_SPREAD * rng.normal(size=table.width), 0)
-            start = np.vstack([products, powers + shift])
-            start[k] -= shift
-            start[:, table.restricted] = np.abs(start[:, table.restricted])
-            yield start
-
-# %% ../../nbs/09_laws/04_power_laws.ipynb #4aec6e73
-_LEAST_ROWS = 4  # for a search on the logarithms
-_N_SETTLED = 3  # the best starts, which are followed to their end
-_PRODUCT_GAIN = 1  # in the criterion, for a further product to stay
-
-
-def _logarithmic(table: _Logs) -> Floats:
-    """The multiplicative step: the powers that a search on the logarithms finds."""
-    rows = table.y != 0
-    powers = np.zeros((1, table.width))
-    if rows.sum() >= _LEAST_ROWS:
-        sizes = np.abs(table.y / table.weights)[rows]
-        model = Multi(criterion="structure", patience=2)
-        with as_given():
-            model.fit(table.logs[rows], np.log(sizes))
-        chosen = [model.formula_.inputs.index(term) for term in model.terms_]
-        powers[0, chosen] = model.coefficients_
-    powers[:, table.restricted] = powers[:, table.restricted].clip(0)
-    return np.where(table.signed, powers.round().clip(0, max(_WHOLE_POWERS)), powers)
-
-
-def _grown(table: _Logs, fit: _Fit, max_products: int) -> _Fit:
-    """The additive step: the best fit that starts from one product more."""
-    trials = []
-    for powers in _starts(table, fit):
-        if out_of_time():
-            break
-        trials.append(_refined(table, powers))
-    trials.sort(key=lambda trial: trial.criterion)
-    settled = [_settled(table, trial, max_products) for trial in trials[:_N_SETTLED]]
-    return _best([fit, *settled])
-
-
-def _search(table: _Logs, max_products: int) -> _Fit:
-    starts = [np.zeros((1, table.width)), _logarithmic(table)]
-    best = _best(_settled(table, _refined(table, powers), max_products) for powers in starts)
-    for _ in track(range(max_products), max_products, "Products"):
-        if _n_products(best.powers) >= max_products or out_of_time():
-            break
-        grown = _grown(table, best, max_products)
-        if grown.criterion > best.criterion - _PRODUCT_GAIN:
-            break
-        best = grown
-    return best
-
-# %% ../../nbs/09_laws/04_power_laws.ipynb #b829e7bb
-_CLOSE = 0.35  # powers that differ by less may stand for a logarithm
-
-
-def _widened(X: Floats) -> Floats:
-    """The inputs, then their logarithms; ones for those that have none."""
-    return np.hstack([X, np.log(X, out=np.ones(X.shape), where=X.min(axis=0) > 0)])
-
-
-def _with_logarithms(table: _Logs, powers: Floats) -> Iterator[Floats]:
-    """Structures in which a product that is close to another, or to a constant, gives way to logarithms."""
-    products = _with_constant(powers)
-    for staying, leaving in permutations(range(len(products)), 2):
-        gaps = np.abs(products[staying] - products[leaving])
-        differing = np.flatnonzero(gaps)
-        close = products[leaving].any() and 0 < gaps.max() < _CLOSE
-        if close and not np.isin(differing, table.restricted).any():
-            times_logs = products[staying] + np.eye(table.width)[table.n_plain + differing]
-            others = np.delete(products, leaving, axis=0)
-            yield np.unique(np.vstack([others, times_logs]), axis=0)
-
-
-def _best_with_logarithms(table: _Logs, powers: Floats, max_products: int) -> _Fit:
-    best = _fitted(table, powers)
-    while True:
-        starts = _with_logarithms(table, best.powers)
-        trials = [_settled(table, _refined(table, start), max_products) for start in starts]
-        allowed = [trial for trial in trials if _n_products(trial.powers) <= max_products]
-        better = _best([best, *allowed])
-        if better is best or better.criterion > best.criterion - _LEAST_GAIN:
-            return best
-        best = better
-
 # %% ../../nbs/09_laws/04_power_laws.ipynb #7b222f2e
 _WORKING_ROWS = 2000
+_FINAL_STEPS = 100  # of refinement, on all rows
 _LEAST_FITTED = 0.2  # of a row's target: a smaller fitted value would give the row too much weight
 
 
 class _Found(NamedTuple):
-    table: _Logs  # of the inputs, and then their logarithms
-    fit: _Fit
+    table: LogTable  # of the inputs, and then their logarithms
+    fit: PowerFit
     relative: bool
 
 
@@ -413,22 +71,22 @@ def _working_counts(table: Table, counts: Floats) -> Floats:
 def _found(X: Floats, y: Floats, counts: Floats, working: Floats, max_products: int) -> _Found:
     """The law, chosen on the working rows and fitted on all."""
     m = X.shape[1]
-    wide = _widened(X)
+    wide = widened(X)
 
-    def chosen(weights: Floats) -> _Fit:
-        plain = _search(_Logs(X, y, weights, working), max_products)
+    def chosen(weights: Floats) -> PowerFit:
+        plain = search_products(LogTable(X, y, weights, working), max_products)
         powers = np.pad(plain.powers, [(0, 0), (0, m)])
-        return _best_with_logarithms(_Logs(wide, y, weights, working, m), powers, max_products)
+        return best_with_logarithms(LogTable(wide, y, weights, working, m), powers, max_products)
 
-    def final(fit: _Fit, weights: Floats, relative: bool) -> _Found:
-        table = _Logs(wide, y, weights, counts, m)
-        return _Found(table, _refined(table, fit.powers, _FINAL_STEPS), relative)
+    def final(fit: PowerFit, weights: Floats, relative: bool) -> _Found:
+        table = LogTable(wide, y, weights, counts, m)
+        return _Found(table, refined(table, fit.powers, _FINAL_STEPS), relative)
 
     sizes = np.abs(y)
     absolute = chosen(np.ones(len(y)))
     best = absolute
     if (y > 0).all() or (y < 0).all():
-        best = _best([absolute, chosen(1 / sizes)])
+        best = best_fit([absolute, chosen(1 / sizes)])
     if best is absolute:
         return final(best, np.ones(len(y)), relative=False)
     found = final(best, 1 / sizes, relative=True)
@@ -439,7 +97,7 @@ def _found(X: Floats, y: Floats, counts: Floats, working: Floats, max_products: 
     return found
 
 # %% ../../nbs/09_laws/04_power_laws.ipynb #09922d3f
-def _multipliers(table: _Logs, fit: _Fit, scale: float) -> Floats:
+def _multipliers(table: LogTable, fit: PowerFit, scale: float) -> Floats:
     """The coefficients, for inputs that are not centred and a target `scale` times as large."""
     coef: Floats = scale * fit.coef * np.exp(-fit.powers @ table.centres)
     vanished = (coef == 0) & (fit.coef != 0)
@@ -448,7 +106,7 @@ def _multipliers(table: _Logs, fit: _Fit, scale: float) -> Floats:
     return coef
 
 
-def _largest_first(fit: _Fit) -> Rows:
+def _largest_first(fit: PowerFit) -> Rows:
     """The products other than the constant, by the size of their parts in the sum."""
     order = np.argsort(-np.linalg.norm(fit.columns * fit.coef, axis=0))
     return order[fit.powers[order].any(axis=1)]
@@ -461,7 +119,7 @@ def _written(powers: Floats, logs: Floats) -> Expr:
     return product(*(base if power == 1 else ("pow", base, power) for base, power in factors))
 
 
-def _misfit(table: _Logs, fit: _Fit, X: Floats, inputs: Sequence[str]) -> str:
+def _misfit(table: LogTable, fit: PowerFit, X: Floats, inputs: Sequence[str]) -> str:
     y = table.y / table.weights
     fitted = y - fit.errors / table.weights
     rows = np.argsort(y, kind="stable")[thinned(len(y))]

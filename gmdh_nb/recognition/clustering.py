@@ -307,32 +307,11 @@ def _plot_points(points: Floats, labels: Rows, names: Sequence[str], ax: "Axes |
     ax.scatter(x, y, c=labels % _N_COLOURS, s=8, cmap="tab10", vmin=0, vmax=_N_COLOURS - 1, rasterized=many)
     return ax
 
-# %% ../../nbs/10_recognition/02_clustering.ipynb #90800e3a
+# %% ../../nbs/10_recognition/02_clustering.ipynb #0c5d7f4c
 _BLOCK = 8192  # rows that are placed at once
 
 
-@tagged("occ")
-class OCC(ClusterMixin, TableEstimator):
-    """Objective computer clusterisation: it chooses the number of clusters, which is 1 if there are none.
-
-    Once fitted it has `n_clusters_`, `labels_` (cluster 0 is the largest), `cluster_centers_` in your units,
-    and `features_`, the columns used.
-
-    Parameters
-    ----------
-    criterion : str
-        How the two trees are compared: `"centres"`, `"dipoles"` or `"pointing"`.
-    max_clusters : int
-        The most clusters to try.
-    select_features : bool
-        Leave out columns that have no part in the clustering.
-    max_time : float, optional
-        Seconds after which the search stops with the best clustering so far, warns, and sets `cut_short_`. The coarse
-        ones are tried first.
-    progress : bool
-        Show a progress bar for long work.
-    """
-
+class _FittedClustering(ClusterMixin, TableEstimator):
     n_clusters_: int
     labels_: Rows
     cluster_centers_: Floats
@@ -343,43 +322,6 @@ class OCC(ClusterMixin, TableEstimator):
     owners_: Rows
     balance_: Floats
     valleys_: Floats
-
-    def __init__(
-        self,
-        criterion: str = "centres",
-        *,
-        max_clusters: int = 20,
-        select_features: bool = False,
-        max_time: float | None = None,
-        progress: bool = True,
-    ) -> None:
-        self.criterion = criterion
-        self.max_clusters = max_clusters
-        self.select_features = select_features
-        self.max_time = max_time
-        self.progress = progress
-
-    @timed
-    def fit(self, X: TableLike, y: object = None) -> Self:
-        """Find the physical clustering of the rows. `y` is ignored."""
-        if self.criterion not in BALANCES:
-            raise ValueError(f"criterion must be one of {list(BALANCES)}, not {self.criterion!r}.")
-        most = check_scalar(self.max_clusters, "max_clusters", Integral, min_val=1)
-        values, names = as_columns(X)
-        rows = working_rows(values)
-        columns = _features(rows, self.criterion, most) if self.select_features else None
-        self.origin_, self.axes_ = space_of(rows, columns)
-        found = physical(self._coordinates(rows), self.criterion, most)
-        self.units_ = found.units
-        self.owners_ = found.owners
-        self.balance_ = found.balance
-        self.valleys_ = found.valleys
-        self.n_clusters_ = int(found.owners.max()) + 1
-        self.labels_ = self._assign(values)
-        self.cluster_centers_ = centres_of(values, self.labels_)
-        self.features_ = [names[j] for j in np.flatnonzero(self.axes_.any(axis=1))]
-        self._remember(names, hasattr(X, "columns"))
-        return self
 
     def _coordinates(self, values: Floats) -> Floats:
         return Space(self.origin_, self.axes_).coordinates(values)
@@ -428,6 +370,66 @@ class OCC(ClusterMixin, TableEstimator):
             return _plot_points(values, labels, self._inputs, ax)
         points = _two_components(self._coordinates(values))
         return _plot_points(points, labels, ("first component", "second component"), ax)
+
+# %% ../../nbs/10_recognition/02_clustering.ipynb #90800e3a
+@tagged("occ")
+class OCC(_FittedClustering):
+    """Objective computer clusterisation: it chooses the number of clusters, which is 1 if there are none.
+
+    Once fitted it has `n_clusters_`, `labels_` (cluster 0 is the largest), `cluster_centers_` in your units,
+    and `features_`, the columns used.
+
+    Parameters
+    ----------
+    criterion : str
+        How the two trees are compared: `"centres"`, `"dipoles"` or `"pointing"`.
+    max_clusters : int
+        The most clusters to try.
+    select_features : bool
+        Leave out columns that have no part in the clustering.
+    max_time : float, optional
+        Seconds after which the search stops with the best clustering so far, warns, and sets `cut_short_`. The coarse
+        ones are tried first.
+    progress : bool
+        Show a progress bar for long work.
+    """
+
+    def __init__(
+        self,
+        criterion: str = "centres",
+        *,
+        max_clusters: int = 20,
+        select_features: bool = False,
+        max_time: float | None = None,
+        progress: bool = True,
+    ) -> None:
+        self.criterion = criterion
+        self.max_clusters = max_clusters
+        self.select_features = select_features
+        self.max_time = max_time
+        self.progress = progress
+
+    @timed
+    def fit(self, X: TableLike, y: object = None) -> Self:
+        """Find the physical clustering of the rows. `y` is ignored."""
+        if self.criterion not in BALANCES:
+            raise ValueError(f"criterion must be one of {list(BALANCES)}, not {self.criterion!r}.")
+        most = check_scalar(self.max_clusters, "max_clusters", Integral, min_val=1)
+        values, names = as_columns(X)
+        rows = working_rows(values)
+        columns = _features(rows, self.criterion, most) if self.select_features else None
+        self.origin_, self.axes_ = space_of(rows, columns)
+        found = physical(self._coordinates(rows), self.criterion, most)
+        self.units_ = found.units
+        self.owners_ = found.owners
+        self.balance_ = found.balance
+        self.valleys_ = found.valleys
+        self.n_clusters_ = int(found.owners.max()) + 1
+        self.labels_ = self._assign(values)
+        self.cluster_centers_ = centres_of(values, self.labels_)
+        self.features_ = [names[j] for j in np.flatnonzero(self.axes_.any(axis=1))]
+        self._remember(names, hasattr(X, "columns"))
+        return self
 
     @staticmethod
     def reduce(X: TableLike, y: ArrayLike, n_centres: int = 200) -> _Reduced:

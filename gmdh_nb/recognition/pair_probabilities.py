@@ -258,10 +258,7 @@ def _importances(events: Sequence[Event], voters: Sequence[Event], rule: str, n_
         strengths[list(voter.columns)] += strengths[j] / len(voter.columns)
     return as_shares(strengths[:n_plain].reshape(lags + 1, n_inputs).sum(axis=0))
 
-# %% ../../nbs/10_recognition/05_pair_probabilities.ipynb #41efa0da
-_MOST_LAYERS = 20
-
-
+# %% ../../nbs/10_recognition/05_pair_probabilities.ipynb #ffca4ca4
 class Settings(NamedTuple):
     """The parameters that a fit used, with their defaults resolved."""
 
@@ -270,32 +267,7 @@ class Settings(NamedTuple):
     lags: int
 
 
-@tagged("pair_probability_classifier")
-class PairProbabilityClassifier(TableClassifier):
-    """Recognition by the probabilities of single and pair events. It takes gaps and categories, and one row a class.
-
-    Once fitted it has `classes_`, `n_layers_`, and `suspicion_`: for each row, the probability that the other rows
-    give to its label being wrong.
-
-    Parameters
-    ----------
-    n_levels : int, optional
-        The levels of a numeric column. The default is 4, 6 or 8 as the table grows, or its own values if up to ten.
-    counting : str
-        `"joint"` counts true joint events and weighs them. `"paper"` pools each value over the columns, takes a pair
-        as the product of its singles, and weighs nothing.
-    rule : str, optional
-        `"product"` (Bayes) or `"sum"` (Wald). The default is the product, or the sum with the paper's counting.
-    lags : int
-        How many earlier rows are inputs too. The rows must then be in order of time, in `predict` as well.
-    max_layers : int
-        The most layers. Each further one pairs the decisions of the last one's best pairs.
-    max_time : float, optional
-        Seconds after which the fit goes on with the pairs counted so far, warns, and sets `cut_short_`.
-    progress : bool
-        Show a progress bar for long work.
-    """
-
+class _FittedEvents(TableClassifier):
     labels_: Levels
     loose_: bool = False  # labels match in any spelling, as they do not in files of version 0.1
     edges_: list[Floats]
@@ -305,79 +277,6 @@ class PairProbabilityClassifier(TableClassifier):
     n_layers_: int
     suspicion_: Floats
     settings_: Settings
-
-    def __init__(
-        self,
-        n_levels: int | None = None,
-        *,
-        counting: str = "joint",
-        rule: str | None = None,
-        lags: int = 0,
-        max_layers: int = 1,
-        max_time: float | None = None,
-        progress: bool = True,
-    ) -> None:
-        self.n_levels = n_levels
-        self.counting = counting
-        self.rule = rule
-        self.lags = lags
-        self.max_layers = max_layers
-        self.max_time = max_time
-        self.progress = progress
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        tags.classifier_tags.poor_score = self.counting == "paper"
-        return tags
-
-    def _checked_settings(self) -> Settings:
-        if self.counting not in ("joint", "paper"):
-            raise ValueError(f"counting must be 'joint' or 'paper', not {self.counting!r}.")
-        if self.rule not in (None, "product", "sum"):
-            raise ValueError(f"rule must be 'product' or 'sum', not {self.rule!r}.")
-        if self.n_levels is not None:
-            check_scalar(self.n_levels, "n_levels", Integral, min_val=2, max_val=_MOST_LEVELS)
-        paper = self.counting == "paper"
-        check_scalar(self.max_layers, "max_layers", Integral, min_val=1, max_val=1 if paper else _MOST_LAYERS)
-        usual_rule = "sum" if paper else "product"
-        return Settings(self.counting, self.rule or usual_rule, self.lags)
-
-    def _count(self, codes: Codes, own: Rows) -> None:
-        n_classes = len(self.classes_)
-        rule = self.settings_.rule
-        sizes = [len(cuts) + 2 for cuts in self.edges_] * (self.lags + 1)  # the levels, and one for a gap
-        if self.counting == "paper":
-            self.n_layers_ = 1
-            self.voters_ = []
-            self.events_ = _singles(codes, [max(sizes)] * len(sizes), own, n_classes)
-        else:
-            layers = _grown(codes, sizes, own, n_classes, self.max_layers, rule)
-            last = layers[-1]
-            self.n_layers_ = len(layers)
-            self.voters_ = last.voters
-            self.events_ = weighed(last.events, last.codes, own, rule)
-        self.sizes_ = np.bincount(own).astype(float)
-
-    @timed
-    def fit(self, X: TableLike, y: ArrayLike) -> Self:
-        """Count the events of each class, and weigh them."""
-        self.settings_ = self._checked_settings()
-        self.labels_ = find_levels(X)
-        self.loose_ = True
-        table, self.classes_ = read_classes(X, y, read=reader(self.labels_))
-        check_scalar(self.lags, "lags", Integral, min_val=0, max_val=len(table.X) - 1)
-        places: Rows = np.arange(len(table.X))
-        if self.counting == "joint" and not self.lags:
-            table, places = _entered_once(table)
-        self.edges_ = _edges(table.X, self.labels_, self.n_levels, pooled=self.counting == "paper")
-        codes = _coded(table.X, self.edges_, self.lags)
-        own = table.Y[:, 0].astype(np.intp)
-        self._count(codes, own)
-        left_out = self._probabilities(_with_decisions(codes, self.voters_), own)
-        self.suspicion_ = 1 - left_out[places, own[places]]
-        self._remember(table.inputs, table.named)
-        return self
 
     def _codes(self, X: TableLike) -> Codes:
         self._check_fitted()
@@ -461,3 +360,106 @@ class PairProbabilityClassifier(TableClassifier):
         texts = [_event_text(event, names) for event in self.events_]
         strengths = [event.strength(self.settings_.rule) for event in self.events_]
         return plot_importance(texts, strengths, "strength of the evidence", ax)
+
+# %% ../../nbs/10_recognition/05_pair_probabilities.ipynb #41efa0da
+_MOST_LAYERS = 20
+
+
+@tagged("pair_probability_classifier")
+class PairProbabilityClassifier(_FittedEvents):
+    """Recognition by the probabilities of single and pair events. It takes gaps and categories, and one row a class.
+
+    Once fitted it has `classes_`, `n_layers_`, and `suspicion_`: for each row, the probability that the other rows
+    give to its label being wrong.
+
+    Parameters
+    ----------
+    n_levels : int, optional
+        The levels of a numeric column. The default is 4, 6 or 8 as the table grows, or its own values if up to ten.
+    counting : str
+        `"joint"` counts true joint events and weighs them. `"paper"` pools each value over the columns, takes a pair
+        as the product of its singles, and weighs nothing.
+    rule : str, optional
+        `"product"` (Bayes) or `"sum"` (Wald). The default is the product, or the sum with the paper's counting.
+    lags : int
+        How many earlier rows are inputs too. The rows must then be in order of time, in `predict` as well.
+    max_layers : int
+        The most layers. Each further one pairs the decisions of the last one's best pairs.
+    max_time : float, optional
+        Seconds after which the fit goes on with the pairs counted so far, warns, and sets `cut_short_`.
+    progress : bool
+        Show a progress bar for long work.
+    """
+
+    def __init__(
+        self,
+        n_levels: int | None = None,
+        *,
+        counting: str = "joint",
+        rule: str | None = None,
+        lags: int = 0,
+        max_layers: int = 1,
+        max_time: float | None = None,
+        progress: bool = True,
+    ) -> None:
+        self.n_levels = n_levels
+        self.counting = counting
+        self.rule = rule
+        self.lags = lags
+        self.max_layers = max_layers
+        self.max_time = max_time
+        self.progress = progress
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.classifier_tags.poor_score = self.counting == "paper"
+        return tags
+
+    def _checked_settings(self) -> Settings:
+        if self.counting not in ("joint", "paper"):
+            raise ValueError(f"counting must be 'joint' or 'paper', not {self.counting!r}.")
+        if self.rule not in (None, "product", "sum"):
+            raise ValueError(f"rule must be 'product' or 'sum', not {self.rule!r}.")
+        if self.n_levels is not None:
+            check_scalar(self.n_levels, "n_levels", Integral, min_val=2, max_val=_MOST_LEVELS)
+        paper = self.counting == "paper"
+        check_scalar(self.max_layers, "max_layers", Integral, min_val=1, max_val=1 if paper else _MOST_LAYERS)
+        usual_rule = "sum" if paper else "product"
+        return Settings(self.counting, self.rule or usual_rule, self.lags)
+
+    def _count(self, codes: Codes, own: Rows) -> None:
+        n_classes = len(self.classes_)
+        rule = self.settings_.rule
+        sizes = [len(cuts) + 2 for cuts in self.edges_] * (self.lags + 1)  # the levels, and one for a gap
+        if self.counting == "paper":
+            self.n_layers_ = 1
+            self.voters_ = []
+            self.events_ = _singles(codes, [max(sizes)] * len(sizes), own, n_classes)
+        else:
+            layers = _grown(codes, sizes, own, n_classes, self.max_layers, rule)
+            last = layers[-1]
+            self.n_layers_ = len(layers)
+            self.voters_ = last.voters
+            self.events_ = weighed(last.events, last.codes, own, rule)
+        self.sizes_ = np.bincount(own).astype(float)
+
+    @timed
+    def fit(self, X: TableLike, y: ArrayLike) -> Self:
+        """Count the events of each class, and weigh them."""
+        self.settings_ = self._checked_settings()
+        self.labels_ = find_levels(X)
+        self.loose_ = True
+        table, self.classes_ = read_classes(X, y, read=reader(self.labels_))
+        check_scalar(self.lags, "lags", Integral, min_val=0, max_val=len(table.X) - 1)
+        places: Rows = np.arange(len(table.X))
+        if self.counting == "joint" and not self.lags:
+            table, places = _entered_once(table)
+        self.edges_ = _edges(table.X, self.labels_, self.n_levels, pooled=self.counting == "paper")
+        codes = _coded(table.X, self.edges_, self.lags)
+        own = table.Y[:, 0].astype(np.intp)
+        self._count(codes, own)
+        left_out = self._probabilities(_with_decisions(codes, self.voters_), own)
+        self.suspicion_ = 1 - left_out[places, own[places]]
+        self._remember(table.inputs, table.named)
+        return self
