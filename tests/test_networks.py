@@ -23,7 +23,7 @@ from gmdh_nb import Gia, Gria, Mia, Ria
 from gmdh_nb.data.inputs import read_table
 from gmdh_nb.engine.criteria import as_criterion
 from gmdh_nb.formula.expressions import variables_in
-from gmdh_nb.networks import neurons, pair_layers
+from gmdh_nb.networks import neurons, pair_choice
 from gmdh_nb.networks.growth import Extent, Task, input_shares
 
 seeds = st.integers(0, 2**32 - 1)
@@ -294,7 +294,7 @@ def test_bounds_spare_fits_and_change_nothing(net, signal, monkeypatch):
     shares = []
     values = neurons.Checked.values
     monkeypatch.setattr(neurons.Checked, "values", counted)
-    monkeypatch.setattr(pair_layers, "_LEAST_BOUNDED_WORK", 0)
+    monkeypatch.setattr(pair_choice, "_LEAST_BOUNDED_WORK", 0)
     net.fit(X, y, weights)
     assert (net.formula_, net.growths_) == (expected.formula_, expected.growths_)
     assert shares
