@@ -166,9 +166,27 @@ def test_quadratic_laws_are_exact_at_ten_times_the_range(net, criterion, law, se
 def test_guarded_networks_grow_only_linearly(net, seed):
     X, y = curved(seed)
     net = clone(net).set_params(n_layers=8).fit(X, y)
-    assert np.abs(net.predict(10 * X)).max() < 100 * np.ptp(y)
+    assert np.abs(net.predict(10 * X)).max() < 10 * np.ptp(y)  # about 5 times, and rarely over 7
     near, middle, far = (net.predict(factor * X[:10]) for factor in (1e9, 2e9, 3e9))
     np.testing.assert_allclose(far - middle, middle - near, rtol=1e-5, atol=1e-3)
+
+
+@pytest.mark.parametrize("net", [Gia(), Mia(neuron="linear"), Ria(neuron="linear")], ids=repr)
+def test_an_intercept_that_is_only_rounding_is_not_written(net):
+    X, y = g.load_diabetes()
+    formula = clone(net).fit(X, y - y.mean()).formula_
+    sums = [expr[1:] for _, expr in formula.steps if expr[0] == "add"]
+    intercepts = [[term for term in terms if isinstance(term, float)] for terms in sums]
+    assert [] in intercepts
+    assert all(abs(value) > 1e-6 for values in intercepts for value in values)
+
+
+@pytest.mark.parametrize("unit", [1e-15, 1, 1e15])
+def test_a_small_real_intercept_is_kept_in_any_units(unit):
+    X, y = curved(0)
+    y = unit * (y - y.mean() + 1e-8)
+    predicted = Mia(neuron="linear", n_layers=2).fit(X, y).predict(X)
+    assert predicted.mean() / unit == pytest.approx(1e-8, rel=1e-4)
 
 
 @pytest.mark.parametrize("Net", [Mia, Gia])

@@ -42,7 +42,7 @@ if TYPE_CHECKING:
 
 # %% ../../nbs/07_networks/01_growth.ipynb #8f8b7b8a
 EXACT = 1e-12  # a mean squared error below this share of the target's variance is rounding
-NEGLIGIBLE = 1e-11  # and so, in an exact fit, is a standardised coefficient below this
+NEGLIGIBLE = 1e-11  # and so is a standardised intercept below this, or in an exact fit any coefficient
 LAW_DEGREE = 2  # an exact fit of at most this degree is left without guards
 DIRECTION = np.sin(np.arange(1.0, 65) ** 2)  # fixed, but with no pattern
 _LIKE_SHADOWS = 1e-10  # times the greatest mean, in spreads: far more than the engine allows between repeats

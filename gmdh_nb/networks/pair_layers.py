@@ -179,10 +179,12 @@ def _sources(neuron: Neuron, coefficients: Sequence[float]) -> list[int]:
 
 
 def _polynomial(
-    neuron: Neuron, coefficients: Sequence[float], plain: dict[int, Expr], guarded: Callable[[int], Expr]
+    neuron: Neuron, coefficients: Sequence[float], spread: float, plain: dict[int, Expr], guarded: Callable[[int], Expr]
 ) -> Expr:
-    """A neuron's expression, with plain signals in its linear terms and guarded ones in the others."""
+    """A neuron whose output has about this spread: plain signals in its linear terms, guarded ones in the others."""
     constant, on_u, on_v, on_uv, on_uu, on_vv = coefficients
+    if abs(constant) < NEGLIGIBLE * spread:
+        constant = 0.0
     terms: list[Expr] = []
     if on_u:
         terms.append(("mul", on_u, plain[neuron.u]))
@@ -234,14 +236,14 @@ def _write(
         name = target
         if signal != last:
             n_written[neuron.layer] += 1
-            expression = _polynomial(neuron, done[signal].coefficients, plain, guarded)
+            expression = _polynomial(neuron, done[signal].coefficients, 1.0, plain, guarded)
             plain[signal] = steps.add(f"n{neuron.layer}_{n_written[neuron.layer]}", expression)
             name = name_of(steps, plain[signal])
         nodes[signal] = Node(name, neuron.layer, tuple(nodes[source].name for source in sources))
 
     in_units = [coefficient * task.spread for coefficient in done[last].coefficients]
     in_units[0] += task.level
-    return _polynomial(net.neurons[last], in_units, plain, guarded), list(nodes.values())
+    return _polynomial(net.neurons[last], in_units, task.spread, plain, guarded), list(nodes.values())
 
 # %% ../../nbs/07_networks/02_pair_layers.ipynb #0c3c930d
 BREED_ABOVE = 500  # inputs, by default
