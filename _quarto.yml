@@ -38,7 +38,9 @@ website:
           - nbs/07_networks/06_active_neurons.ipynb
           - nbs/07_networks/00_neurons.ipynb
           - nbs/07_networks/01_growth.ipynb
+          - nbs/07_networks/09_pair_choice.ipynb
           - nbs/07_networks/02_pair_layers.ipynb
+          - nbs/07_networks/10_active_growth.ipynb
       - section: Past the limits
         contents:
           - nbs/06_sorting/01_pruning.ipynb
@@ -54,9 +56,13 @@ website:
           - nbs/09_laws/03_finder.ipynb
           - nbs/09_laws/01_balance.ipynb
           - nbs/09_laws/04_power_laws.ipynb
+          - nbs/09_laws/08_products.ipynb
+          - nbs/09_laws/09_product_search.ipynb
           - nbs/09_laws/02_misfit.ipynb
           - nbs/09_laws/07_dynamics.ipynb
           - nbs/09_laws/06_differences.ipynb
+          - nbs/09_laws/10_rates.ipynb
+          - nbs/09_laws/11_simulation.ipynb
           - nbs/09_laws/05_processes.ipynb
       - section: Recognition
         contents:
