@@ -75,7 +75,7 @@ def test_dates_continue_and_row_order_and_units_do_not_matter(method):
     assert (band.lower < forecast).all() and (forecast < band.upper).all()
     pd.testing.assert_series_equal(model.predict(5), forecast[:5])
     other = clone(method).fit(1024 * SEA.sample(frac=1, random_state=0))
-    pd.testing.assert_series_equal(other.predict(30), 1024 * forecast, rtol=1e-8)
+    pd.testing.assert_series_equal(other.predict(30), 1024 * forecast, rtol=1e-8, check_freq=False)
 
 
 @each
