@@ -53,7 +53,8 @@ def criteria(peer: Peer) -> Iterator[Row]:
         result = peer.fit("Combi", X, y, criterion=their_name)
         theirs[name] = result["seconds"] / count_models(20, result["size"] + 1)  # it stops one size past its best
     for name in (*PEER_CRITERIA, "press"):
-        ours = seconds(Combi(criterion=name, prune=False, **SAME_SPLIT).fit, X, y) / 2**20
+        options = {"n_jobs": 1} if name == "press" else SAME_SPLIT  # it needs no split
+        ours = seconds(Combi(criterion=name, prune=False, **options).fit, X, y) / 2**20
         rival = NAME if name in theirs else f"{NAME}, regularity"
         yield f"Combi, {name}, 200 × 20", "ns a model", 1e9 * ours, rival, 1e9 * theirs.get(name, theirs["regularity"])
 
