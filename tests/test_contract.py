@@ -110,6 +110,15 @@ def test_max_time_gives_a_usable_model_and_says_if_it_was_cut_short(case):
         case.fit(model.set_params(max_time=-1), *data)
 
 
+@pytest.mark.parametrize(
+    "case", [case for case in CASES if repr(case) in ("OCC", "ClusterPerceptron", "Mia", "GMDHRegressor")], ids=repr
+)
+def test_a_constant_column_that_rounds_badly_changes_nothing(case):
+    X, *rest = case.data(900)
+    constants = np.tile([-0.0236, 1 / 3, 1e5 / 7], (900, 1))
+    np.testing.assert_allclose(outcome(case, (np.c_[X, constants], *rest)), outcome(case, (X, *rest)), atol=1e-8)
+
+
 @each_table
 @pytest.mark.parametrize("form", [sparse.csr_array, lambda X: pl.from_numpy(X, orient="row")], ids=["sparse", "polars"])
 def test_sparse_matrices_and_polars_frames_agree(case, form):

@@ -162,19 +162,20 @@ def _takes(name: str, count: int) -> bool:
 
 def check(expr: Expr, n_variables: int) -> None:
     """Raise a ValueError unless `expr` is well formed."""
-    waiting = [expr]
-    while waiting:
-        part = waiting.pop()
-        if type(part) is not tuple or len(part) < 2 or type(part[0]) is not str:
-            sound = isinstance(part, float) and math.isfinite(part)
+    parts = [expr]
+    for part in parts:  # which grows as the arguments are met
+        if isinstance(part, float):
+            sound = math.isfinite(part)
+        elif type(part) is not tuple or len(part) < 2 or type(part[0]) is not str:
+            sound = False
         elif part[0] == "var":
             sound = len(part) == 2 and type(part[1]) is int and 0 <= part[1] < n_variables
         elif part[0] == "call":
             sound = len(part) == 3 and callable(part[1])
-            waiting += part[2:]
+            parts += part[2:]
         else:
             sound = _takes(part[0], len(part) - 1)
-            waiting += part[1:]
+            parts += part[1:]
         if not sound:
             raise ValueError(f"{repr(part)[:60]} is not a valid expression")
 

@@ -16,7 +16,7 @@ from .expressions import Expr, total
 from .formulas import Steps
 
 # %% ../../nbs/02_formula/04_scaling.ipynb #aa14939c
-_ROUNDING = 1e-14  # of the mean
+_ROUNDING = 1e-13  # of the mean
 
 
 class Scaler(NamedTuple):

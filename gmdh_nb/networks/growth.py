@@ -94,6 +94,8 @@ def _useful(table: Table, y: Floats, shares: Floats, scores: Floats, scaler: Sca
 def _track(whole: Track, split: Split) -> Track:
     fit, check = split
     rows = np.concatenate([fit, check])
+    if np.array_equal(rows, np.arange(len(whole.y))):  # as for a tail, and then nothing need be copied
+        return whole._replace(n_fit=len(fit))
     weights = None if whole.weights is None else whole.weights[rows]
     return Track(whole.inputs.take(rows, axis=1), whole.y[rows], weights, len(fit))
 

@@ -164,7 +164,8 @@ _MOST_AXES = 32
 
 def _scaler(X: Floats) -> Scaler:
     """From NumPy's own moments: rounded measurements lie at equal distances, so the last bit can decide a tree."""
-    return scaler_from(X.mean(axis=0), X.std(axis=0))
+    varies = np.ptp(X, axis=0) > 0  # a long sum of one value does not give it back exactly
+    return scaler_from(X.mean(axis=0), X.std(axis=0) * varies)
 
 
 def _without_isolated(X: Floats) -> Floats:
