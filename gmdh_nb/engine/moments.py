@@ -17,7 +17,7 @@ from .. import _kernels
 from ..data.inputs import Floats, Rows, total_weight
 from .grams import gram
 from .work import track
-from ..formula.expressions import Expr, evaluate, first_variables, var
+from ..formula.expressions import Expr, evaluate, first_variables
 
 # %% ../../nbs/04_engine/01_moments.ipynb #34f4ad46
 _EPS = float(np.finfo(float).eps)

@@ -16,7 +16,7 @@ from scipy.integrate import LSODA
 from scipy.interpolate import make_interp_spline
 
 from ..data.inputs import Floats
-from ..formula.expressions import Expr, evaluate, product, total, var
+from ..formula.expressions import Expr, evaluate
 
 # %% ../../nbs/09_laws/11_simulation.ipynb #8c463ad6
 _SOLVER_LOCK = threading.Lock()  # before SciPy 1.17, LSODA keeps its state in global variables

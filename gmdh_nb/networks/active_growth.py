@@ -14,7 +14,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, clone
 from sklearn.metrics import r2_score
 
-from ..data.inputs import Floats, Rows, Table, read_table, trusted
+from ..data.inputs import Floats, Rows, Table, trusted
 from ..engine.splits import Cv, Split, dealt, make_splits, splitter_for, variance_ranks
 from ..engine.work import out_of_time, run_tasks, track, workers
 from ..formula.expressions import variables_in
