@@ -17,7 +17,7 @@ from scipy.optimize import lsq_linear
 
 from ..data.histories import time_indexed
 from ..data.inputs import Floats, as_columns
-from ..estimators.plots import labelled_axes
+from ..estimators.plots import labelled_axes, plain_legend
 from ..terms.lags import Template
 
 if TYPE_CHECKING:
@@ -87,8 +87,7 @@ class PlanWarning(UserWarning):
 def plot_steps(steps: range, values: Floats, names: Sequence[str], ax: "Axes") -> "Axes":
     """Plot [step, name] values as stairs, with the names in a legend."""
     stairs = ax.step(steps, values, where="mid")
-    for text in ax.legend(stairs, names).get_texts():
-        text.set_parse_math(False)
+    plain_legend(ax, stairs, names)
     return ax
 
 

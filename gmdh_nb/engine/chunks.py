@@ -204,7 +204,7 @@ def _distinct_rows(*tables: Table) -> Table | None:
         return None
     X = np.vstack([table.X for table in tables])
     Y = np.vstack([table.Y for table in tables])
-    weights = np.concatenate([np.ones(len(table.X)) if table.weights is None else table.weights for table in tables])
+    weights = np.concatenate([table.row_weights for table in tables])
     copies = find_copies(X, Y, weights)
     if len(copies.first) > MANY:
         return None

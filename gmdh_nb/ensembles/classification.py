@@ -36,7 +36,7 @@ from ..formula.exports import term_label
 from ..formula.expressions import Expr, product, total
 from ..formula.formulas import Formula, Steps, pruned
 from ..terms.bases import Basis, Columns
-from ..terms.signals import Family, Signals
+from ..terms.signals import Signals
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -72,7 +72,7 @@ def _memberships(design: Design, averages: Sequence[Average]) -> _Member:
 
 def _logistic_columns(design: Design, hints: Sequence[Floats]) -> Rows:
     """The linear and kept terms, and the curved ones that are largest in these coefficients."""
-    certain = np.array([j < design.n_kept or term.family is Family.LINEAR for j, term in enumerate(design.terms)], bool)
+    certain = design.linear_or_kept
     sizes = np.zeros(len(design.terms))
     for hint in hints:
         sizes += np.abs(hint[design.of_terms]) * ~certain

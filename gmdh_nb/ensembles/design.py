@@ -111,6 +111,11 @@ class Design:
         """Where the terms are among the columns."""
         return slice(1, 1 + len(self.terms))
 
+    @property
+    def linear_or_kept(self) -> NDArray[np.bool_]:
+        """Which terms stay when only the strongest curves do."""
+        return np.array([j < self.n_kept or term.family is Family.LINEAR for j, term in enumerate(self.terms)], bool)
+
     def offering(self, terms: Sequence[Term], kept: Sequence[Term] = ()) -> Self:
         """This design with other terms, less any that rest on too few rows."""
         terms = [*kept, *(term for term in terms if term not in kept)]

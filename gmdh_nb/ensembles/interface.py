@@ -98,6 +98,5 @@ class EnsembleEstimator(FormulaEstimator):
         if labels:
             ax.set_xticks(grid, labels, parse_math=False)
         if outputs[1:]:
-            for text in ax.legend(curves, outputs).get_texts():
-                text.set_parse_math(False)
+            plots.plain_legend(ax, curves, outputs)
         return ax

@@ -17,7 +17,7 @@ from ..engine.work import out_of_time
 from .design import Design, Recipe
 from ..terms.bases import Basis, Columns, checked_basis, kept_terms, named_columns
 from ..terms.curves import Curves
-from ..terms.signals import Family, Signals, Term
+from ..terms.signals import Signals, Term
 
 # %% ../../nbs/08_ensembles/01_screening.ipynb #00e68944
 _FIRST_LINEAR, _LATE_LINEAR = 200, 40  # by their match with the target, and then with the residual
@@ -116,7 +116,7 @@ def _kept(signals: Signals, keep: Columns, terms: Sequence[Term]) -> dict[str, l
 def _for_all_rows(design: Design) -> Design:
     fits = design.averages([Recipe(k, rich=True) for k in range(design.targets.shape[1])])
     sizes = np.abs([fit.coef[design.of_terms] for fit in fits]).sum(axis=0)
-    certain = np.array([j < design.n_kept or term.family is Family.LINEAR for j, term in enumerate(design.terms)], bool)
+    certain = design.linear_or_kept
     chosen = strongest(np.where(certain, 1e9, sizes), int(certain.sum()) + _MOST_CURVED)
     design = design.offering([design.terms[j] for j in chosen], design.terms[: design.n_kept])
     if not out_of_time():

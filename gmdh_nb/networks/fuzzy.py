@@ -120,7 +120,7 @@ def _columns(terms: list[Expr], values: list[Floats], n_rows: int) -> Floats:
 
 def _solved_band(terms: _BandTerms, values: list[Floats], table: Table, radii: Floats, membership: float) -> _Band:
     y = table.Y[:, 0]
-    weights = np.ones(len(y)) if table.weights is None else table.weights
+    weights = table.row_weights
     scaled = _columns(terms.scaled, values, len(y))
     raw = _columns(terms.raw, values, len(y))
     sizes = np.abs(raw).max(axis=0).clip(1 / HUGE)

@@ -111,7 +111,7 @@ class Task:
         self.level = float(target.mean)
         self.spread = float(target.unit)
 
-        row_shares = as_shares(np.ones(len(y)) if weights is None else weights)
+        row_shares = as_shares(table.row_weights)
         inputs, scaler = _standardised(table, row_shares)
         self.columns = _useful(table, y, row_shares, inputs, scaler) if target.varying else []
         if len(self.columns) < len(inputs):

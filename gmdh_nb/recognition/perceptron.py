@@ -23,7 +23,7 @@ from ..data.tags import tagged
 from ..engine.splits import dealt, variance_ranks
 from ..engine.work import in_time_tracked, out_of_time, timed
 from ..estimators.base import Summary, TableClassifier
-from ..estimators.plots import labelled_axes
+from ..estimators.plots import labelled_axes, plain_legend
 from .clustering import Space, physical, space_of, subdivided, working_rows
 from .trees import centres_of, renumbered
 from .units import Gaussians, fit_gaussians, memberships
@@ -164,6 +164,5 @@ class ClusterPerceptron(TableClassifier):
             curves = ax.plot(self.units_.centres[self.owners_ == k].T, "o-", color=f"C{k}", markersize=3)
             handles.append(curves[0])
         ax.set_xticks(range(len(names)), names, rotation=90, parse_math=False)
-        for text in ax.legend(handles, [str(label) for label in self.classes_]).get_texts():
-            text.set_parse_math(False)
+        plain_legend(ax, handles, [str(label) for label in self.classes_])
         return ax
